@@ -34,4 +34,5 @@ if TOOLS
 include tools/local.am
 endif
 
+include docs/local.am
 include testsuite/local.am
