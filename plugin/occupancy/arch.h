@@ -54,10 +54,9 @@ struct wf_arch
   uint32_t barriers_per_block;
   uint32_t barriers_per_sm; /* Zero if they set no limit.  */
 
-  bool regs_go_to_blocks; /* Allocated to a whole block, not to warps.  */
-  bool
-      partitioned_caching; /* Caching globals confines a block to half an SM. */
-  bool tegra;              /* Runs only cubins of exactly its own kind.  */
+  bool regs_go_to_blocks;   /* Allocated to a whole block, not to warps.  */
+  bool partitioned_caching; /* Caching globals halves a block's room.  */
+  bool tegra;               /* Runs only cubins of exactly its own kind.  */
 };
 
 /* In rising order of capability.  */

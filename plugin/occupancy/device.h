@@ -35,4 +35,13 @@ struct warpfit_device
   uint16_t block_warps_by_regs[WF_MAX_REGISTERS + 1];
 };
 
+/* Return a new device of the capability that LIMITS gives, with the limits
+   that it leaves zero taken from the table, or from the newest row if the
+   table lacks it.  Log any failure.  */
+
+enum warpfit_status wf_device_new (const struct warpfit_context *context,
+                                   const char *name,
+                                   const struct warpfit_limits *limits,
+                                   struct warpfit_device **device);
+
 #endif

@@ -1,0 +1,298 @@
+/* Putting a plan's reasons into words.  */
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "arithmetic.h"
+#include "launch/guard.h"
+#include "occupancy/calculator.h"
+#include "sized.h"
+
+/* Text that is cut to its buffer but counted in full.  */
+
+struct words
+{
+  char *text;
+  size_t size, length;
+};
+
+__attribute__ ((format (printf, 2, 3))) static void
+say (struct words *words, const char *format, ...)
+{
+  bool room = words->length < words->size;
+  va_list ap;
+
+  va_start (ap, format);
+  int length = vsnprintf (room ? words->text + words->length : NULL,
+                          room ? words->size - words->length : 0, format, ap);
+  va_end (ap);
+  if (length > 0)
+    words->length += (size_t) length;
+}
+
+static const char *
+plural (uint64_t count)
+{
+  return count == 1 ? "" : "s";
+}
+
+static uint64_t
+threads_of (const struct warpfit_plan *plan)
+{
+  return (uint64_t) plan->workers * plan->vector_length;
+}
+
+static bool
+kernel_has_too_many_barriers (const struct wf_launch *launch)
+{
+  return launch->kernel->barriers > launch->device->arch.barriers_per_block;
+}
+
+/* State LIMIT, with its figures.  */
+
+static void
+say_limit (struct words *words, const struct wf_launch *launch, uint32_t limit)
+{
+  const struct warpfit_kernel *kernel = launch->kernel;
+  const struct wf_arch *arch = &launch->device->arch;
+  uint32_t binding;
+  uint32_t threads = wf_guard_max_threads (launch, &binding);
+
+  switch (limit)
+    {
+    case WARPFIT_LIMIT_REGISTERS:
+      if (kernel->registers > arch->regs_per_thread)
+        say (words, "it has %u registers a thread and the GPU allows %u",
+             kernel->registers, arch->regs_per_thread);
+      else
+        say (words,
+             "at %u registers a thread, a block's %u registers allow %u "
+             "threads",
+             kernel->registers, arch->regs_per_block, threads);
+      break;
+    case WARPFIT_LIMIT_LAUNCH_BOUND:
+      if (kernel->required_threads)
+        say (words, "its launch bound requires exactly %u threads",
+             kernel->required_threads);
+      else
+        say (words, "its launch bound is %u threads", kernel->max_threads);
+      break;
+    case WARPFIT_LIMIT_SHARED_MEMORY:
+      say (words,
+           "it needs %u + %u bytes of shared memory and a block may have "
+           "%" PRIu64,
+           kernel->static_shared, kernel->dynamic_shared,
+           wf_shared_allowed (launch->device, kernel));
+      break;
+    case WARPFIT_LIMIT_BARRIERS:
+      if (kernel_has_too_many_barriers (launch))
+        say (words, "it needs %u barriers and a block has %u", kernel->barriers,
+             arch->barriers_per_block);
+      else
+        say (words,
+             "each worker wider than a warp needs a barrier, and there are "
+             "barriers for %u",
+             launch->rules->max_wide_workers);
+      break;
+    case WARPFIT_LIMIT_WORKERS:
+      say (words, "the runtime allows %u workers", launch->rules->max_workers);
+      break;
+    case WARPFIT_LIMIT_GRID:
+      say (words, "a grid has at most %u blocks", arch->grid_x);
+      break;
+    case WARPFIT_LIMIT_STACKS:
+      say (words,
+           "each warp needs a stack of %" PRIu64 " KiB and there is memory "
+           "for %" PRIu64 " KiB",
+           launch->rules->stack_per_warp / 1024,
+           launch->request->stack_memory / 1024);
+      break;
+    default:
+      say (words, "a block has at most %u threads", arch->threads_per_block);
+    }
+}
+
+/* Name a size that the user sets with CLAUSE, or else call it NOUN.  */
+
+static void
+say_size (struct words *words, const char *clause, const char *noun,
+          uint32_t value)
+{
+  if (clause)
+    say (words, "%s(%u)", clause, value);
+  else
+    say (words, "%s %u", noun, value);
+}
+
+static void
+say_smaller_block (struct words *words, const struct wf_launch *launch,
+                   const struct warpfit_plan *plan)
+{
+  const struct warpfit_rules *rules = launch->rules;
+  uint32_t limit;
+  uint32_t workers = wf_guard_max_workers (launch, plan->vector_length, &limit);
+  uint32_t threads = wf_guard_max_threads (launch, &limit);
+
+  if (workers == 0 && threads < WF_WARP_SIZE)
+    {
+      say (words, "use blocks of %u threads or fewer", threads);
+      return;
+    }
+  say (words, "use ");
+  if (workers == 0)
+    {
+      say_size (words, rules->vector_clause, "vector length",
+                threads / WF_WARP_SIZE * WF_WARP_SIZE);
+      say (words, " or less, and ");
+    }
+  say_size (words, rules->workers_clause, "worker count", wf_max (workers, 1));
+  if (workers > 1)
+    say (words, " or less");
+}
+
+static void
+say_cure (struct words *words, const struct wf_launch *launch,
+          const struct warpfit_plan *plan)
+{
+  const struct warpfit_kernel *kernel = launch->kernel;
+  const struct wf_arch *arch = &launch->device->arch;
+  uint64_t shared = (uint64_t) kernel->static_shared + kernel->dynamic_shared;
+  uint32_t limit = plan->exceeded;
+  uint32_t registers = wf_registers_for_threads (
+      launch->device, wf_min (UINT32_MAX, threads_of (plan)));
+
+  if (limit == WARPFIT_LIMIT_SHARED_MEMORY)
+    say (words, shared <= arch->smem_per_block_optin
+                        && kernel->static_shared <= arch->smem_per_block
+                    ? "opt in to more dynamic shared memory, or use less"
+                    : "use less shared memory");
+  else if (limit == WARPFIT_LIMIT_GRID)
+    say (words, "use %u gangs or fewer", arch->grid_x);
+  else if (limit == WARPFIT_LIMIT_STACKS)
+    say (words, "free some of the GPU's memory");
+  else if (limit == WARPFIT_LIMIT_BARRIERS
+           && kernel_has_too_many_barriers (launch))
+    say (words, "use fewer barriers");
+  else if (limit == WARPFIT_LIMIT_LAUNCH_BOUND && kernel->required_threads)
+    say (words, "use blocks of that size");
+  else if (limit == WARPFIT_LIMIT_REGISTERS
+           && (kernel->registers > arch->regs_per_thread
+               || kernel->required_threads))
+    say (words, "compile it for at most %u registers", registers);
+  else
+    {
+      say_smaller_block (words, launch, plan);
+      if (limit == WARPFIT_LIMIT_REGISTERS
+          && threads_of (plan) <= arch->threads_per_block)
+        say (words, ", or compile it for at most %u registers", registers);
+    }
+}
+
+static void
+say_no_fit (struct words *words, const struct wf_launch *launch,
+            const struct warpfit_plan *plan)
+{
+  if (launch->kernel->name)
+    say (words, "kernel '%s'", launch->kernel->name);
+  else
+    say (words, "the kernel");
+  say (words, " cannot launch ");
+  if (plan->exceeded & (WARPFIT_LIMIT_GRID | WARPFIT_LIMIT_STACKS))
+    say (words, "%u gang%s of ", plan->gangs, plural (plan->gangs));
+  say (words,
+       "%u worker%s x %u lanes = %" PRIu64 " threads on %s: ", plan->workers,
+       plural (plan->workers), plan->vector_length, threads_of (plan),
+       launch->device->name);
+  say_limit (words, launch, plan->exceeded);
+  say (words, "; ");
+  say_cure (words, launch, plan);
+}
+
+/* Give REASON for a size, which was ASKED if that is not zero, and which LIMIT
+   lowered if any did.  */
+
+static void
+say_reason (struct words *words, const struct wf_launch *launch,
+            const struct warpfit_plan *plan, uint32_t reason, uint32_t asked,
+            uint32_t limit)
+{
+  uint32_t sms = wf_max (launch->device->sm_count, 1);
+  uint32_t blocks = wf_max (plan->blocks_per_sm, 1);
+  uint64_t waves = wf_divide_up (plan->gangs, (uint64_t) blocks * sms);
+
+  switch (reason)
+    {
+    case WARPFIT_REASON_LOWERED:
+      if (asked)
+        say (words, ", lowered from %u because ", asked);
+      else
+        say (words, ", lowered because ");
+      say_limit (words, launch, limit);
+      break;
+    case WARPFIT_REASON_BEST_OCCUPANCY:
+      say (words, ", for the best occupancy");
+      break;
+    case WARPFIT_REASON_FEW_GANGS:
+      say (words, ", the most that fit, since the gangs cannot fill the GPU");
+      break;
+    case WARPFIT_REASON_WHOLE_WAVES:
+      say (words, ", %" PRIu64 " wave%s of %u block%s on each of %u SM%s",
+           waves, plural (waves), blocks, plural (blocks), sms, plural (sms));
+      break;
+    case WARPFIT_REASON_RESIDENT:
+      say (words, ", cut from %u to the blocks that can be resident", asked);
+      break;
+    case WARPFIT_REASON_TRIP_COUNT:
+      say (words, ", enough for %" PRIu64 " iteration%s",
+           launch->request->iterations, plural (launch->request->iterations));
+      break;
+    default:
+      say (words, ", as given");
+    }
+}
+
+size_t
+wf_explain (const struct wf_launch *launch, const struct warpfit_plan *plan,
+            char *text, size_t size)
+{
+  const struct warpfit_request *request = launch->request;
+  struct words words = { text, size, 0 };
+
+  if (plan->exceeded)
+    {
+      say_no_fit (&words, launch, plan);
+      return words.length;
+    }
+
+  say (&words, "%u gang%s", plan->gangs, plural (plan->gangs));
+  say_reason (&words, launch, plan, plan->gangs_reason, request->gangs,
+              plan->gangs_limit);
+  say (&words, "; %u worker%s", plan->workers, plural (plan->workers));
+  if (request->workers && !request->vector_length)
+    say (&words, " of %u lanes", plan->vector_length);
+  say_reason (&words, launch, plan, plan->workers_reason, request->workers,
+              plan->workers_limit);
+  return words.length;
+}
+
+size_t
+warpfit_plan_explain (const struct warpfit_device *device,
+                      const struct warpfit_kernel *kernel,
+                      const struct warpfit_request *request,
+                      const struct warpfit_plan *plan, char *text, size_t size)
+{
+  struct wf_launch_spare spare;
+  struct wf_launch launch;
+  struct warpfit_plan spare_plan;
+
+  if (!text && size)
+    return 0;
+  if (size)
+    *text = '\0';
+  plan = wf_sized_read (plan, &spare_plan, sizeof spare_plan);
+  if (!plan || !plan->workers || !plan->vector_length
+      || !wf_launch_read (device, kernel, request, &spare, &launch))
+    return 0;
+  return wf_explain (&launch, plan, text, size);
+}

@@ -1,0 +1,97 @@
+/* The sizes that GCC's own plugin would launch.  */
+
+#include "launch/gcc-choice.h"
+
+#include "arithmetic.h"
+#include "launch/guard.h"
+#include "launch/heuristic.h"
+
+enum
+{
+  OPENMP_DEFAULT_WARPS = 8
+};
+
+/* Return the block, of at most MOST threads, that the driver's
+   cuOccupancyMaxPotentialBlockSize names.  The curve spares a call.  */
+
+static uint32_t
+potential_block (const struct wf_launch *launch, uint32_t most)
+{
+  uint32_t best = WF_WARP_SIZE;
+
+  for (uint32_t threads = best; threads <= most; threads += WF_WARP_SIZE)
+    if ((uint64_t) threads * wf_wave (launch, threads)
+        >= (uint64_t) best * wf_wave (launch, best))
+      best = threads;
+  return best;
+}
+
+static struct wf_gcc_choice
+for_openacc (const struct wf_launch *launch, uint32_t max_threads,
+             bool workers_by_default)
+{
+  const struct warpfit_device *device = launch->device;
+  uint32_t gangs = launch->request->gangs;
+  uint32_t workers = launch->request->workers;
+  uint32_t vector = launch->request->vector_length;
+  uint32_t max_wide = launch->rules->max_wide_workers;
+  bool wide = vector > WF_WARP_SIZE;
+  bool workers_open = !workers || workers_by_default;
+
+  if (device->driver && !device->driver->cuOccupancyMaxPotentialBlockSize)
+    {
+      if (!gangs)
+        gangs = device->arch.warps_per_sm * WF_WARP_SIZE
+                / device->arch.threads_per_block * device->sm_count;
+      if (workers_open)
+        workers = wf_min (workers ? workers : UINT32_MAX, max_threads / vector);
+    }
+  else if (!gangs || !workers)
+    {
+      uint32_t block = potential_block (
+          launch, workers_open
+                      ? max_threads
+                      : wf_min (max_threads, (uint64_t) workers * vector));
+
+      if (!gangs)
+        gangs = 2 * wf_wave (launch, block) * (block / WF_WARP_SIZE);
+      if (!workers)
+        workers = wf_min (wf_max (block / vector, 1), wide ? max_wide : block);
+    }
+
+  bool aborts = workers == 0 || (uint64_t) workers * vector > max_threads
+                || (wide && workers > max_wide) || gangs > device->arch.grid_x;
+  return (struct wf_gcc_choice){ gangs, wf_max (workers, 1), aborts };
+}
+
+/* Its count of blocks looks at registers alone, and does not round them.  */
+
+static struct wf_gcc_choice
+for_openmp (const struct wf_launch *launch, uint32_t max_threads)
+{
+  const struct warpfit_request *request = launch->request;
+  uint32_t warps
+      = wf_min (request->workers ? request->workers : OPENMP_DEFAULT_WARPS,
+                wf_max (max_threads / WF_WARP_SIZE, 1));
+  uint64_t block_regs
+      = (uint64_t) wf_max (launch->kernel->registers, 1) * WF_WARP_SIZE * warps;
+  uint32_t blocks = wf_min (request->gangs ? request->gangs : UINT32_MAX,
+                            launch->device->arch.regs_per_sm / block_regs
+                                * wf_max (launch->device->sm_count, 1));
+  uint64_t stacks = (uint64_t) blocks * warps * launch->rules->stack_per_warp;
+  bool aborts = blocks == 0
+                || (request->stack_memory && stacks > request->stack_memory);
+
+  return (struct wf_gcc_choice){ wf_max (blocks, 1), warps, aborts };
+}
+
+struct wf_gcc_choice
+wf_gcc_choice (const struct wf_launch *launch, bool workers_by_default)
+{
+  uint32_t limit;
+  uint32_t max_threads = wf_guard_max_threads (launch, &limit);
+
+  if (launch->rules->stack_per_warp)
+    return for_openmp (launch, max_threads);
+  return for_openacc (launch, max_threads, workers_by_default);
+}

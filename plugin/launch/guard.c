@@ -1,0 +1,154 @@
+/* The guard: can it launch?  It is arithmetic: no I/O, no allocation and no
+   driver.  */
+
+#include "launch/guard.h"
+
+#include "arithmetic.h"
+#include "occupancy/calculator.h"
+
+/* If BOUND is below *MOST, make it the new *MOST and blame WHICH.  */
+
+static void
+tighten (uint32_t *most, uint32_t *limit, uint32_t bound, uint32_t which)
+{
+  if (bound < *most)
+    {
+      *most = bound;
+      *limit = which;
+    }
+}
+
+uint32_t
+wf_guard_max_threads (const struct wf_launch *launch, uint32_t *limit)
+{
+  const struct warpfit_kernel *kernel = launch->kernel;
+  uint32_t most = launch->device->arch.threads_per_block;
+  uint32_t by_registers
+      = wf_threads_for_registers (launch->device, kernel->registers);
+
+  /* The driver's bound for a function counts its registers, and is right
+     even where our table is wrong.  */
+  if (kernel->function)
+    by_registers = wf_max (by_registers, kernel->max_threads);
+
+  *limit = WARPFIT_LIMIT_THREADS;
+  tighten (&most, limit, by_registers, WARPFIT_LIMIT_REGISTERS);
+  if (kernel->max_threads)
+    tighten (&most, limit, kernel->max_threads, WARPFIT_LIMIT_LAUNCH_BOUND);
+  if (kernel->required_threads)
+    tighten (&most, limit, kernel->required_threads,
+             WARPFIT_LIMIT_LAUNCH_BOUND);
+  return most;
+}
+
+uint32_t
+wf_guard_max_workers (const struct wf_launch *launch, uint32_t vector,
+                      uint32_t *limit)
+{
+  const struct warpfit_kernel *kernel = launch->kernel;
+  const struct warpfit_rules *rules = launch->rules;
+  uint32_t most = wf_guard_max_threads (launch, limit) / vector;
+
+  if (rules->max_workers)
+    tighten (&most, limit, rules->max_workers, WARPFIT_LIMIT_WORKERS);
+  if (rules->max_wide_workers && vector > WF_WARP_SIZE)
+    tighten (&most, limit, rules->max_wide_workers, WARPFIT_LIMIT_BARRIERS);
+  if (kernel->barriers > launch->device->arch.barriers_per_block)
+    tighten (&most, limit, 0, WARPFIT_LIMIT_BARRIERS);
+  if ((uint64_t) kernel->static_shared + kernel->dynamic_shared
+      > wf_shared_allowed (launch->device, kernel))
+    tighten (&most, limit, 0, WARPFIT_LIMIT_SHARED_MEMORY);
+  return most;
+}
+
+static bool
+refuse (struct warpfit_plan *plan, uint32_t limit)
+{
+  plan->exceeded = limit;
+  return false;
+}
+
+static bool
+may_lower_gangs (const struct warpfit_request *request)
+{
+  return !request->gangs || (request->flags & WARPFIT_MAY_LOWER_GANGS);
+}
+
+/* Hold PLAN to MOST workers, for LIMIT's sake.  */
+
+static bool
+cap_workers (const struct wf_launch *launch, struct warpfit_plan *plan,
+             uint64_t most, uint32_t limit)
+{
+  const struct warpfit_request *request = launch->request;
+
+  if (plan->workers <= most)
+    return true;
+  if (most == 0
+      || (request->workers && !(request->flags & WARPFIT_MAY_LOWER_WORKERS))
+      || most * plan->vector_length < launch->kernel->required_threads)
+    return refuse (plan, limit);
+
+  plan->workers = (uint32_t) most;
+  plan->workers_reason = WARPFIT_REASON_LOWERED;
+  plan->workers_limit = limit;
+  return true;
+}
+
+static void
+cap_gangs (struct warpfit_plan *plan, uint64_t most, uint32_t limit)
+{
+  if (plan->gangs <= most)
+    return;
+  plan->gangs = (uint32_t) most;
+  plan->gangs_reason = WARPFIT_REASON_LOWERED;
+  plan->gangs_limit = limit;
+}
+
+bool
+wf_guard_block (const struct wf_launch *launch, struct warpfit_plan *plan)
+{
+  uint32_t limit;
+  uint32_t most = wf_guard_max_workers (launch, plan->vector_length, &limit);
+
+  if (!cap_workers (launch, plan, most, limit))
+    return false;
+  if (plan->workers * plan->vector_length < launch->kernel->required_threads)
+    return refuse (plan, WARPFIT_LIMIT_LAUNCH_BOUND);
+  return true;
+}
+
+/* Each launched warp has a stack.  Fewer gangs are tried first, since a team
+   can tell how many threads it has but need not be a block of its own.  */
+
+static bool
+guard_stacks (const struct wf_launch *launch, struct warpfit_plan *plan)
+{
+  uint64_t memory = launch->request->stack_memory;
+  uint64_t stacks
+      = (memory ? memory : UINT64_MAX) / launch->rules->stack_per_warp;
+  uint64_t blocks = stacks / wf_warps (plan->workers * plan->vector_length);
+
+  if (may_lower_gangs (launch->request))
+    cap_gangs (plan, blocks ? blocks : 1, WARPFIT_LIMIT_STACKS);
+
+  uint32_t warps = wf_min (WF_MAX_BLOCK_WARPS, stacks / plan->gangs);
+  if (!cap_workers (launch, plan, warps * WF_WARP_SIZE / plan->vector_length,
+                    WARPFIT_LIMIT_STACKS))
+    return false;
+
+  plan->stack_bytes = launch->rules->stack_per_warp * plan->gangs
+                      * wf_warps (plan->workers * plan->vector_length);
+  return true;
+}
+
+bool
+wf_guard_grid (const struct wf_launch *launch, struct warpfit_plan *plan)
+{
+  uint32_t most = launch->device->arch.grid_x;
+
+  if (plan->gangs > most && !may_lower_gangs (launch->request))
+    return refuse (plan, WARPFIT_LIMIT_GRID);
+  cap_gangs (plan, most, WARPFIT_LIMIT_GRID);
+  return !launch->rules->stack_per_warp || guard_stacks (launch, plan);
+}

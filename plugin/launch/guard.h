@@ -1,0 +1,28 @@
+/* The guard: can it launch?  It knows only hard limits, never asks the
+   heuristic, and has the last word on every geometry.  */
+
+#ifndef WF_GUARD_H
+#define WF_GUARD_H
+
+#include "launch/launch.h"
+
+/* Return the most threads in a block that the hardware, the registers and the
+   launch bounds allow, and store the one that binds in *LIMIT.  */
+
+uint32_t wf_guard_max_threads (const struct wf_launch *launch, uint32_t *limit);
+
+/* Likewise the most workers of VECTOR threads each, by every limit on a block.
+   It is zero if not even one can launch.  */
+
+uint32_t wf_guard_max_workers (const struct wf_launch *launch, uint32_t vector,
+                               uint32_t *limit);
+
+/* These check the sizes in *PLAN, none of which is zero.  They lower, by as
+   little as will do, those that the request leaves open or lets them lower.
+   If that is not enough they set PLAN->exceeded and return false.  The grid
+   is checked after the block, and may lower the workers again.  */
+
+bool wf_guard_block (const struct wf_launch *launch, struct warpfit_plan *plan);
+bool wf_guard_grid (const struct wf_launch *launch, struct warpfit_plan *plan);
+
+#endif

@@ -1,0 +1,34 @@
+/* What code compiled by GCC 12 to 16 requires of a launch.  */
+
+#include "warpfit.h"
+
+const struct warpfit_rules *
+warpfit_rules_gcc_openacc (void)
+{
+  /* A block has 16 barriers, and one serves the whole gang.  */
+  static const struct warpfit_rules rules = {
+    .size = sizeof rules,
+    .waves = 2,
+    .max_wide_workers = 15,
+    .workers_clause = "num_workers",
+    .vector_clause = "vector_length",
+  };
+
+  return &rules;
+}
+
+const struct warpfit_rules *
+warpfit_rules_gcc_openmp (void)
+{
+  /* A thread is a warp, and the device runtime's arrays have 32 slots.  */
+  static const struct warpfit_rules rules = {
+    .size = sizeof rules,
+    .stack_per_warp = 128 * 1024,
+    .waves = 1,
+    .max_workers = 32,
+    .flags = WARPFIT_RULE_RESIDENT_GRID,
+    .workers_clause = "thread_limit",
+  };
+
+  return &rules;
+}

@@ -1,0 +1,72 @@
+/* The WARPFIT_* variables, and warnings to the user who set them.  */
+
+#include "libgomp/settings.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "text.h"
+
+void
+wf_warn (const char *format, ...)
+{
+  char message[2048];
+  va_list ap;
+
+  va_start (ap, format);
+  vsnprintf (message, sizeof message, format, ap);
+  va_end (ap);
+
+  flockfile (stderr);
+  fputs ("warpfit: ", stderr);
+  wf_put_text (stderr, message);
+  fputc ('\n', stderr);
+  funlockfile (stderr);
+}
+
+const char *
+wf_setting (const char *name)
+{
+  const char *value = secure_getenv (name);
+
+  return value && *value ? value : NULL;
+}
+
+/* Return the place of NAME's value among WORDS, which a null ends, or 0 if it
+   has none.  EXPECTED lists them for the warning.  */
+
+static unsigned
+choice (const char *name, const char *const *words, const char *expected)
+{
+  const char *value = wf_setting (name);
+
+  if (!value)
+    return 0;
+  for (unsigned i = 0; words[i]; i++)
+    if (strcasecmp (value, words[i]) == 0)
+      return i;
+  wf_warn ("ignoring %s='%.200s': expected %s", name, value, expected);
+  return 0;
+}
+
+bool
+wf_setting_flag (const char *name)
+{
+  static const char *const words[]
+      = { "0", "1", "no", "yes", "off", "on", "false", "true", NULL };
+
+  return choice (name, words, "0 or 1") % 2;
+}
+
+void
+wf_settings_read (struct wf_settings *settings)
+{
+  static const char *const policies[] = { "warpfit", "gcc", "off", NULL };
+  static const char *const sources[] = { "auto", "driver", "builtin", NULL };
+
+  settings->policy = choice ("WARPFIT_POLICY", policies, "warpfit, gcc or off");
+  settings->source
+      = choice ("WARPFIT_OCCUPANCY", sources, "auto, driver or builtin");
+  settings->report = wf_setting_flag ("WARPFIT_REPORT");
+}
