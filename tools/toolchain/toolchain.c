@@ -1,0 +1,326 @@
+/* Running ptxas on each module and nvlink on them all, and reading what
+   nvlink says of each kernel.  */
+
+#include "toolchain/toolchain.h"
+
+#include "toolchain/workshop.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum
+{
+  MAX_COMPILERS = 8,
+
+  /* For capability 9 alone, nvlink 13.0 adds the shared memory that the
+     hardware reserves to that of a kernel which has any.  */
+  MAJOR_WITH_RESERVE = 9,
+  RESERVED_SHARED = 1024
+};
+
+struct files
+{
+  char source[32], object[32], log[32];
+  pid_t compiler;
+};
+
+struct build
+{
+  const struct wf_toolchain_job *job;
+  struct wf_workshop shop;
+  struct files *files; /* For each module.  */
+  char *ptxas, *nvlink;
+  char target[32], cap[32];
+  char *message;
+  size_t message_size;
+};
+
+static enum wf_toolchain_status
+system_failure (const struct build *build, const char *action)
+{
+  snprintf (build->message, build->message_size, "cannot %s: %s", action,
+            strerror (errno));
+  return WF_TOOLCHAIN_FAILED;
+}
+
+/* Look in the file LOG of the program TOOL for its first complaint.  With
+   none, the outcome is as SUCCEEDED says.  */
+
+static enum wf_toolchain_status
+judge (const struct build *build, const char *tool, const char *log,
+       bool succeeded)
+{
+  enum wf_toolchain_status status = WF_TOOLCHAIN_OK;
+  FILE *in = wf_workshop_read (&build->shop, log);
+  char *line = NULL;
+  size_t room = 0;
+
+  if (!in)
+    return system_failure (build, "read a temporary file");
+  while (status == WF_TOOLCHAIN_OK && getline (&line, &room, in) > 0)
+    {
+      line[strcspn (line, "\n")] = '\0';
+      if (strstr (line, " fatal ")
+          && (strstr (line, "option 'gpu-name'")
+              || strstr (line, "option 'arch'")
+              || strstr (line, "Unknown arch")))
+        {
+          snprintf (build->message, build->message_size,
+                    "the %s on PATH cannot compile for sm_%u%u", tool,
+                    build->job->major, build->job->minor);
+          status = WF_TOOLCHAIN_UNKNOWN_ARCH;
+        }
+      else if (strstr (line, " error  ") || strstr (line, " fatal  "))
+        {
+          snprintf (build->message, build->message_size, "%s", line);
+          status = WF_TOOLCHAIN_REFUSED;
+        }
+    }
+  free (line);
+  fclose (in);
+
+  if (status != WF_TOOLCHAIN_OK || succeeded)
+    return status;
+  snprintf (build->message, build->message_size, "%s failed and gave no reason",
+            tool);
+  return WF_TOOLCHAIN_FAILED;
+}
+
+static enum wf_toolchain_status
+start_compiler (struct build *build, size_t module)
+{
+  struct files *files = &build->files[module];
+
+  snprintf (files->source, sizeof files->source, "%zu.ptx", module);
+  snprintf (files->object, sizeof files->object, "%zu.o", module);
+  snprintf (files->log, sizeof files->log, "%zu.log", module);
+  if (!wf_workshop_write (&build->shop, files->source,
+                          build->job->modules[module]))
+    return system_failure (build, "write a temporary file");
+
+  /* The target on the command line overrides the text's own, so that PTX for
+     an architecture which ptxas has dropped, as GCC's is, still compiles.  */
+  char *cap = build->job->max_registers ? build->cap : NULL;
+  char *argv[] = { build->ptxas, "-c",          build->target, files->source,
+                   "-o",         files->object, cap,           NULL };
+  files->compiler = wf_workshop_start (&build->shop, argv, files->log);
+  return files->compiler < 0 ? system_failure (build, "run ptxas")
+                             : WF_TOOLCHAIN_OK;
+}
+
+/* Compile a few modules at a time: an OpenMP program has dozens.  */
+
+static enum wf_toolchain_status
+compile (struct build *build)
+{
+  enum wf_toolchain_status status = WF_TOOLCHAIN_OK;
+  long cores = sysconf (_SC_NPROCESSORS_ONLN);
+  size_t width = cores < 1               ? 1
+                 : cores < MAX_COMPILERS ? (size_t) cores
+                                         : MAX_COMPILERS;
+
+  for (size_t started = 0, ended = 0;;)
+    if (status == WF_TOOLCHAIN_OK && started < build->job->module_count
+        && started - ended < width)
+      {
+        status = start_compiler (build, started);
+        started += status == WF_TOOLCHAIN_OK;
+      }
+    else if (ended < started)
+      {
+        const struct files *files = &build->files[ended++];
+        bool succeeded = wf_workshop_wait (files->compiler);
+
+        if (status == WF_TOOLCHAIN_OK)
+          status = judge (build, "ptxas", files->log, succeeded);
+      }
+    else
+      return status;
+}
+
+static enum wf_toolchain_status
+link_objects (struct build *build)
+{
+  char *start[] = { build->nvlink, "-v", build->target, "-o", "linked.cubin" };
+  size_t fixed = sizeof start / sizeof *start;
+  char **argv = calloc (fixed + build->job->module_count + 1, sizeof *argv);
+
+  if (!argv)
+    return system_failure (build, "run nvlink");
+  memcpy (argv, start, sizeof start);
+  for (size_t i = 0; i < build->job->module_count; i++)
+    argv[fixed + i] = build->files[i].object;
+
+  pid_t linker = wf_workshop_start (&build->shop, argv, "linked.log");
+  free (argv);
+  if (linker < 0)
+    return system_failure (build, "run nvlink");
+  return judge (build, "nvlink", "linked.log", wf_workshop_wait (linker));
+}
+
+/* Return the number that comes just before UNIT in LINE, or zero.  */
+
+static uint32_t
+figure (const char *line, const char *unit)
+{
+  const char *digits = strstr (line, unit);
+
+  if (!digits)
+    return 0;
+  while (digits > line && digits[-1] >= '0' && digits[-1] <= '9')
+    digits--;
+  return (uint32_t) strtoul (digits, NULL, 10);
+}
+
+/* Add to LINKED a kernel whose name is at NAME, up to a quote.  */
+
+static struct wf_linked_kernel *
+add_kernel (struct wf_linked *linked, const char *name)
+{
+  size_t count = linked->count;
+
+  /* The array doubles whenever its length is a power of two.  */
+  if ((count & (count - 1)) == 0)
+    {
+      void *larger = reallocarray (linked->kernels, count ? 2 * count : 1,
+                                   sizeof *linked->kernels);
+      if (!larger)
+        return NULL;
+      linked->kernels = larger;
+    }
+
+  char *copy = strndup (name, strcspn (name, "'"));
+  if (!copy)
+    return NULL;
+  linked->kernels[count] = (struct wf_linked_kernel){ .name = copy };
+  return &linked->kernels[linked->count++];
+}
+
+static int
+compare_kernels (const void *a, const void *b)
+{
+  return strcmp (((const struct wf_linked_kernel *) a)->name,
+                 ((const struct wf_linked_kernel *) b)->name);
+}
+
+static enum wf_toolchain_status
+read_kernels (const struct build *build, struct wf_linked *linked)
+{
+  static const char heading[] = "Function properties for '";
+  enum wf_toolchain_status status = WF_TOOLCHAIN_OK;
+  FILE *in = wf_workshop_read (&build->shop, "linked.log");
+  struct wf_linked_kernel *kernel = NULL;
+  char *line = NULL;
+  size_t room = 0;
+
+  if (!in)
+    return system_failure (build, "read a temporary file");
+  while (status == WF_TOOLCHAIN_OK && getline (&line, &room, in) > 0)
+    {
+      const char *found = strstr (line, heading);
+
+      if (found)
+        {
+          kernel = add_kernel (linked, found + strlen (heading));
+          if (!kernel)
+            status = system_failure (build, "list the kernels");
+        }
+      else if (kernel && strstr (line, " registers"))
+        {
+          kernel->registers = figure (line, " registers");
+          kernel->barriers = figure (line, " barriers");
+          kernel->static_shared = figure (line, " bytes smem");
+          if (build->job->major == MAJOR_WITH_RESERVE
+              && kernel->static_shared >= RESERVED_SHARED)
+            kernel->static_shared -= RESERVED_SHARED;
+          kernel = NULL;
+        }
+    }
+  free (line);
+  fclose (in);
+  if (linked->count)
+    qsort (linked->kernels, linked->count, sizeof *linked->kernels,
+           compare_kernels);
+  return status;
+}
+
+static enum wf_toolchain_status
+run_tools (struct build *build, struct wf_linked *linked)
+{
+  if (!build->files || !wf_workshop_open (&build->shop))
+    return system_failure (build, "make a temporary folder for ptxas");
+
+  enum wf_toolchain_status status = compile (build);
+  if (status == WF_TOOLCHAIN_OK)
+    status = link_objects (build);
+  if (status == WF_TOOLCHAIN_OK)
+    status = read_kernels (build, linked);
+  wf_workshop_close (&build->shop);
+  return status;
+}
+
+bool
+wf_toolchain_present (void)
+{
+  char *ptxas = wf_find_program ("ptxas");
+  char *nvlink = wf_find_program ("nvlink");
+  bool present = ptxas && nvlink;
+
+  free (ptxas);
+  free (nvlink);
+  return present;
+}
+
+enum wf_toolchain_status
+wf_toolchain_link (const struct wf_toolchain_job *job, struct wf_linked *linked,
+                   char *message, size_t size)
+{
+  enum wf_toolchain_status status = WF_TOOLCHAIN_ABSENT;
+  struct build build
+      = { .job = job,
+          .files = calloc (job->module_count + 1, sizeof *build.files),
+          .ptxas = wf_find_program ("ptxas"),
+          .nvlink = wf_find_program ("nvlink"),
+          .message = message,
+          .message_size = size };
+
+  *linked = (struct wf_linked){ 0 };
+  snprintf (build.target, sizeof build.target, "-arch=sm_%u%u", job->major,
+            job->minor);
+  snprintf (build.cap, sizeof build.cap, "-maxrregcount=%u",
+            job->max_registers);
+  if (build.ptxas && build.nvlink)
+    status = run_tools (&build, linked);
+  else
+    snprintf (message, size, "%s is not on PATH",
+              build.ptxas ? "nvlink" : "ptxas");
+
+  if (status != WF_TOOLCHAIN_OK)
+    wf_linked_free (linked);
+  free (build.files);
+  free (build.ptxas);
+  free (build.nvlink);
+  return status;
+}
+
+const struct wf_linked_kernel *
+wf_linked_find (const struct wf_linked *linked, const char *name)
+{
+  struct wf_linked_kernel key = { .name = (char *) name };
+
+  if (linked->count == 0)
+    return NULL;
+  return bsearch (&key, linked->kernels, linked->count, sizeof key,
+                  compare_kernels);
+}
+
+void
+wf_linked_free (struct wf_linked *linked)
+{
+  for (size_t i = 0; i < linked->count; i++)
+    free (linked->kernels[i].name);
+  free (linked->kernels);
+  *linked = (struct wf_linked){ 0 };
+}
