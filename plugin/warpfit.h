@@ -350,6 +350,84 @@ size_t warpfit_plan_explain (const struct warpfit_device *device,
                              const struct warpfit_plan *plan, char *text,
                              size_t size);
 
+/* Tuning.  A tuner learns the fastest sizes for one kernel and one request
+   from the times of launches that the caller makes anyway.  It tries only
+   sizes that the request leaves open, and only ones that pass the guard.  It
+   calls the driver only while it is being made, and any number of threads may
+   share it.  */
+
+struct warpfit_tuner;
+
+enum warpfit_tune_flag
+{
+  /* Never try more gangs or more workers than the heuristic gives.  OpenMP
+     needs this, since programs size their scratch memory by them.  */
+  WARPFIT_TUNE_NO_LARGER = 1
+};
+
+/* Make a tuner whose first choice is what warpfit_plan_launch gives for these
+   arguments, or return WARPFIT_NO_FIT if that does.  FLAGS is a set of enum
+   warpfit_tune_flag.  No pointer is kept.  */
+
+enum warpfit_status warpfit_tuner_new (const struct warpfit_device *device,
+                                       const struct warpfit_kernel *kernel,
+                                       const struct warpfit_request *request,
+                                       uint32_t flags,
+                                       struct warpfit_tuner **tuner);
+void warpfit_tuner_free (struct warpfit_tuner *tuner);
+
+/* Call this for every launch, and make the launch with *PLAN.  If *TICKET is
+   not zero, time the launch and report it.  Once the tuner has settled the
+   ticket is always zero, and this takes no lock.  */
+
+enum warpfit_status warpfit_tuner_next (struct warpfit_tuner *tuner,
+                                        struct warpfit_plan *plan,
+                                        uint64_t *ticket);
+
+/* Say that the launch with TICKET took NANOSECONDS, or give 0 if it could not
+   be made or timed.  Reports may come late and in any order, but the tuner
+   waits for each.  A ticket of zero is ignored.  */
+
+enum warpfit_status warpfit_tuner_report (struct warpfit_tuner *tuner,
+                                          uint64_t ticket,
+                                          uint64_t nanoseconds);
+
+/* In each state but the first, the sizes are settled, though a FIXED tuner
+   still times a few launches.  In each but FASTER, they are the first
+   choice.  */
+
+enum warpfit_tuning_state
+{
+  WARPFIT_TUNING_LEARNING,
+  WARPFIT_TUNING_FASTER,   /* Other sizes are clearly faster.  */
+  WARPFIT_TUNING_KEPT,     /* None are.  */
+  WARPFIT_TUNING_FIXED,    /* There is nothing else to try.  */
+  WARPFIT_TUNING_UNSTEADY, /* The work changes, with no pattern to follow.  */
+  WARPFIT_TUNING_UNTIMED   /* Launch after launch brought no time.  */
+};
+
+struct warpfit_tuning
+{
+  size_t size;
+  uint64_t launches; /* So far, or until it settled.  */
+
+  /* The mean time of a launch with the sizes below, and of the same work with
+     the first choice; zero if unknown.  */
+  uint64_t nanoseconds, first_nanoseconds;
+
+  uint32_t state; /* An enum warpfit_tuning_state.  */
+  uint32_t gangs, workers;
+  uint32_t candidates; /* How many it may try, with the first choice.  */
+};
+
+enum warpfit_status warpfit_tuner_result (struct warpfit_tuner *tuner,
+                                          struct warpfit_tuning *result);
+
+/* Put the result into words, as warpfit_plan_explain does for a plan.  */
+
+size_t warpfit_tuner_explain (struct warpfit_tuner *tuner, char *text,
+                              size_t size);
+
 WARPFIT_END_DECLS
 
 #ifdef __GNUC__

@@ -32,7 +32,7 @@ struct wf_tuning_subject
 struct wf_trial
 {
   const char *reason; /* Static text if the sizes were changed: "pinned".  */
-  void *timer;        /* Null if the launch is not timed.  */
+  struct wf_timer *timer; /* Null if the launch is not timed.  */
 };
 
 /* Read the settings, once, and return whether any asks for the rest.  */
@@ -62,6 +62,10 @@ void wf_trial_start (struct wf_tuning *tuning, struct wf_trial *trial,
                      CUstream stream);
 void wf_trial_stop (struct wf_tuning *tuning, struct wf_trial *trial,
                     CUstream stream);
+
+/* Called in place of those two, so that the tuner does not wait for a time.  */
+
+void wf_trial_skip (struct wf_tuning *tuning, struct wf_trial *trial);
 
 /* Return a sentence for the report, for the caller to free, or null: the
    kernel's time, the gain over the first choice, or why that was kept.  This

@@ -1,0 +1,45 @@
+/* Timing a kernel's launches with pairs of events, which are read only once
+   they have finished: nothing here ever waits for the card.  Any number of
+   threads may share a set of timers.  */
+
+#ifndef WF_TUNING_TIMERS_H
+#define WF_TUNING_TIMERS_H
+
+#include <pthread.h>
+
+#include "driver.h"
+#include "warpfit.h"
+
+struct wf_timer;
+
+struct wf_timers
+{
+  const struct wf_driver *driver;
+  pthread_mutex_t lock;
+  struct wf_timer *idle;
+  struct wf_timer *queued, **queue_end; /* Oldest first.  */
+};
+
+void wf_timers_init (struct wf_timers *timers, const struct wf_driver *driver);
+
+/* Return a timer whose time goes to TUNER under TICKET.  If there can be
+   none, tell TUNER so and return null.  */
+
+struct wf_timer *wf_timer_take (struct wf_timers *timers,
+                                struct warpfit_tuner *tuner, uint64_t ticket);
+
+/* A timer is either started and stopped, or cancelled.  */
+
+void wf_timer_start (struct wf_timers *timers, struct wf_timer *timer,
+                     CUstream stream);
+void wf_timer_stop (struct wf_timers *timers, struct wf_timer *timer,
+                    CUstream stream);
+void wf_timer_cancel (struct wf_timers *timers, struct wf_timer *timer);
+
+/* Report the times of the launches that have finished.  */
+
+void wf_timers_collect (struct wf_timers *timers);
+
+void wf_timers_free (struct wf_timers *timers);
+
+#endif
