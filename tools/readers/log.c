@@ -1,0 +1,375 @@
+/* Cutting a log into lines, and undoing what happened to them on their way to
+   us: colours, odd spaces, job numbers, quoting and wrapping.  */
+
+#include "log.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "log-kernels.h"
+
+enum
+{
+  /* A message is read again for each piece that is joined to it.  */
+  MAX_PIECES = 256,
+  MAX_JOINED = 32 * 1024,
+
+  /* A job's label is no further than this from the start of its line.  */
+  MAX_PREFIX = 120
+};
+
+struct buffer
+{
+  char *text;
+  size_t room;
+};
+
+struct wf_log
+{
+  struct wf_reader *reader;
+  uint64_t lines;
+  size_t scanned; /* So much of the next line is known to have no end.  */
+  bool odd;       /* And whether it has bytes that need cleaning.  */
+  bool after_cr;
+
+  /* The line in hand, and the one before it if that holds a message.  A message
+     waits until the next line shows whether it was wrapped.  */
+  struct buffer line, held;
+  struct wf_message message;
+  size_t start, end; /* Of the message in HELD.  */
+  unsigned pieces;
+  uint32_t stream;
+  bool nvlink;
+
+  struct wf_log_kernels kernels;
+};
+
+struct wf_log *
+wf_log_new (struct wf_reader *reader)
+{
+  struct wf_log *log = calloc (1, sizeof *log);
+
+  if (log)
+    log->reader = log->kernels.reader = reader;
+  else
+    wf_out_of_memory (reader);
+  return log;
+}
+
+void
+wf_log_free (struct wf_log *log)
+{
+  if (!log)
+    return;
+  free (log->kernels.listed_name);
+  free (log->line.text);
+  free (log->held.text);
+  free (log);
+}
+
+/* Return the end of the terminal's escape sequence whose ESC is before P.  */
+
+static const char *
+skip_escape (const char *p, const char *end)
+{
+  if (p < end && *p == '[')
+    {
+      for (p++; p < end && *p >= ' ' && *p < '@';)
+        p++;
+    }
+  else if (p < end && *p == ']')
+    {
+      /* A title or a link, which ends with BEL or ESC \.  */
+      while (p < end && *p != '\a' && *p != '\033')
+        p++;
+      p += p < end && *p == '\033';
+    }
+  else
+    while (p < end && *p >= ' ' && *p < '0')
+      p++;
+  return p < end ? p + 1 : end;
+}
+
+/* Characters that look like a space, or like nothing.  */
+
+static const struct
+{
+  const char *bytes;
+  bool wide;
+} blanks[] = {
+  { "\u00a0", true },  { "\u2002", true },  { "\u2003", true },
+  { "\u2009", true },  { "\u202f", true },  { "\u3000", true },
+  { "&nbsp;", true },  { "\u200b", false }, { "\ufeff", false },
+  { "\u00ad", false },
+};
+
+/* Copy the text from P to END into OUT without escape sequences and NULs, and
+   with plain spaces for all others.  Return the end of the copy.  */
+
+static char *
+clean (char *out, const char *p, const char *end)
+{
+  for (bool after_ascii = true; p < end;)
+    {
+      unsigned char c = (unsigned char) *p;
+      size_t length = 0;
+
+      if (c >= 0xc2 || c == '&')
+        for (size_t i = 0; !length && i < sizeof blanks / sizeof *blanks; i++)
+          if (*p == *blanks[i].bytes
+              && !strncmp (p, blanks[i].bytes, strlen (blanks[i].bytes)))
+            {
+              length = strlen (blanks[i].bytes);
+              if (blanks[i].wide)
+                *out++ = ' ';
+            }
+      p += length ? length : 1;
+
+      if (c == '\033')
+        p = skip_escape (p, end);
+      else if (c == '\t' || (c == 0xa0 && after_ascii))
+        *out++ = ' ';
+      else if (c != '\0' && !length)
+        *out++ = (char) c;
+      after_ascii = c < 0x80 || c == 0xa0 ? after_ascii || c < 0x80 : length;
+    }
+  return out;
+}
+
+/* Return the number of the parallel job that printed a line, or 0.  The line's
+   prefix lies from LINE to END.  Visual Studio writes "3>" or "3:2>", perhaps
+   after a time, and BuildKit starts with "#3".  */
+
+static uint32_t
+find_stream (const char *line, const char *end)
+{
+  size_t length = (size_t) (end - line);
+  const char *mark
+      = memchr (line, '>', length < MAX_PREFIX ? length : MAX_PREFIX);
+  uint32_t stream = 0;
+
+  if (mark)
+    for (const char *p = mark; p > line && strchr ("0123456789:", p[-1]); p--)
+      stream = stream * 11 + (uint32_t) (p[-1] - '0') + 1;
+  if (stream == 0 && *line == '#')
+    for (const char *p = line + 1; *p >= '0' && *p <= '9'; p++)
+      stream = stream * 11 + (uint32_t) (*p - '0') + 1;
+  return stream;
+}
+
+/* Return LINE without its indentation and the marks of a quoted mail.  */
+
+static char *
+skip_quoting (char *line)
+{
+  for (;;)
+    if (*line == ' ' || *line == '>' || *line == '|')
+      line++;
+    else if (*line == '&' && strncmp (line, "&gt;", 4) == 0)
+      line += 4;
+    else
+      return line;
+}
+
+/* Return LINE without a leading "3>", and set *STREAM if it has one.  */
+
+static char *
+skip_job_number (char *line, uint32_t *stream)
+{
+  char *p = line;
+
+  while ((*p >= '0' && *p <= '9') || (*p == ':' && p > line))
+    p++;
+  if (p == line || *p != '>')
+    return line;
+  *stream = find_stream (line, p + 1);
+  return skip_quoting (p);
+}
+
+/* Pass on the message that was waiting, if there is one.  */
+
+static bool
+release (struct wf_log *log)
+{
+  if (log->message.kind == WF_MESSAGE_NONE)
+    return true;
+
+  bool ok = wf_take_message (&log->kernels, &log->message, log->stream,
+                             log->nvlink);
+  log->message.kind = WF_MESSAGE_NONE;
+  return ok;
+}
+
+/* Add the LENGTH bytes of PIECE to the message that is waiting.  */
+
+static bool
+join (struct wf_log *log, const char *piece, size_t length)
+{
+  if (!wf_reserve (log->reader, &log->held.text, &log->held.room,
+                   log->end + length + 1, 1))
+    return false;
+  memcpy (log->held.text + log->end, piece, length + 1);
+  log->end += length;
+  log->pieces++;
+  wf_parse_message (log->held.text + log->start, &log->message);
+  return true;
+}
+
+static bool
+may_join (const struct wf_log *log, const char *piece, uint32_t stream)
+{
+  return log->message.kind != WF_MESSAGE_NONE
+         && log->message.kind < WF_MESSAGE_CUBIN_ARCH
+         && (stream == 0 || stream == log->stream) && log->pieces < MAX_PIECES
+         && log->end - log->start < MAX_JOINED
+         && wf_continues_message (&log->message, piece);
+}
+
+/* Read the line in hand, which ends at END.  */
+
+static bool
+read_line (struct wf_log *log, char *end)
+{
+  uint32_t stream = 0;
+  char *line = skip_job_number (skip_quoting (log->line.text), &stream);
+  size_t length = (size_t) (end - line);
+  struct wf_message message;
+
+  if (length == 0)
+    return true;
+
+  /* The message that is waiting may change what there is to look for.  */
+  enum wf_message_kind waiting = log->message.kind;
+  const char *start = wf_find_message (
+      line, length, log->kernels.want_frame || waiting == WF_MESSAGE_PROPERTIES,
+      log->kernels.in_cubin || waiting == WF_MESSAGE_CUBIN_ARCH, &message);
+
+  if ((!start || (start == line && message.kind == WF_MESSAGE_FRAGMENT))
+      && may_join (log, line, stream))
+    return join (log, line, length);
+  if (!release (log))
+    return false;
+  if (!start)
+    return true;
+
+  struct buffer spare = log->held;
+  log->held = log->line;
+  log->line = spare;
+  log->message = message;
+  log->start = (size_t) (start - log->held.text);
+  log->end = (size_t) (end - log->held.text);
+  log->pieces = 1;
+  log->stream = stream ? stream : find_stream (line, start);
+  log->nvlink = message.kind != WF_MESSAGE_PROPERTIES
+                && memmem (line, (size_t) (start - line), "nvlink", 6);
+  return true;
+}
+
+/* Read the LENGTH bytes at TEXT as a line.  */
+
+static bool
+take_line (struct wf_log *log, const char *text, size_t length)
+{
+  /* The shortest line that starts a message is "code{".  */
+  if (length < 5 && log->message.kind == WF_MESSAGE_NONE)
+    return true;
+  if (!wf_reserve (log->reader, &log->line.text, &log->line.room, length + 1,
+                   1))
+    return false;
+
+  char *line = log->line.text;
+  char *end = log->odd ? clean (line, text, text + length)
+                       : mempcpy (line, text, length);
+
+  /* Quoted-printable mail ends the pieces of a wrapped line with "=".  */
+  while (end > line && (end[-1] == ' ' || end[-1] == '='))
+    end--;
+  *end = '\0';
+  return read_line (log, end);
+}
+
+/* Return the first CR or LF from P on, or else END, where there is a NUL.  Note
+   in LOG whether the bytes before it need cleaning.  */
+
+static const char *
+find_line_end (struct wf_log *log, const char *p, const char *end)
+{
+  for (;; p++)
+    {
+      while ((signed char) *p >= ' ' && *p != '&')
+        p++;
+      if (*p == '\n' || *p == '\r' || p == end)
+        return p;
+      log->odd = true;
+    }
+}
+
+/* The last line has no end, so it may have been cut short anywhere.  */
+
+static void
+distrust_last_line (struct wf_log *log)
+{
+  if (log->end == 0 || log->message.kind == WF_MESSAGE_NONE)
+    return;
+  if (log->message.kind == WF_MESSAGE_CUBIN_NAME
+      || log->message.kind == WF_MESSAGE_CUBIN_FIGURE)
+    log->message.kind = WF_MESSAGE_NONE;
+  log->message.unfinished = true;
+}
+
+bool
+wf_log_feed (struct wf_log *log, const char *text, size_t size, bool last,
+             size_t *used)
+{
+  const char *line = text + *used, *end = text + size;
+
+  for (;;)
+    {
+      const char *stop = find_line_end (log, line + log->scanned, end);
+
+      log->scanned = (size_t) (stop - line);
+      if (log->scanned > WF_MAX_LINE)
+        return wf_fail (log->reader,
+                        "line %" PRIu64 " is longer than the limit of %zu MiB",
+                        log->lines + 1, WF_MAX_LINE / WF_MIB);
+      if (stop == end)
+        break;
+      if (stop > line || *stop == '\r' || !log->after_cr)
+        log->lines++;
+      if (log->lines > WF_MAX_LINES)
+        return wf_fail (log->reader, "it passes the limit of %d lines",
+                        WF_MAX_LINES);
+      if (stop > line && !take_line (log, line, log->scanned))
+        return false;
+      log->after_cr = *stop == '\r';
+      log->scanned = 0;
+      log->odd = false;
+      line = stop + 1;
+    }
+  *used = (size_t) (line - text);
+  if (!last)
+    return true;
+
+  if (line < end)
+    {
+      if (!take_line (log, line, log->scanned))
+        return false;
+      distrust_last_line (log);
+    }
+  return release (log) && wf_end_messages (&log->kernels);
+}
+
+bool
+wf_log_explain (const struct wf_log *log)
+{
+  if (log->kernels.stray_figures)
+    return wf_fail (log->reader,
+                    "no kernel found: the log has register counts, but not the "
+                    "'Compiling entry function' lines that name their kernels");
+  return wf_fail (log->reader,
+                  "no kernel found: the text has no resource report; get one "
+                  "with 'nvcc -Xptxas -v' (or --resource-usage), 'clang "
+                  "-Xcuda-ptxas -v' or 'nvfortran -gpu=ptxinfo', or run a GCC "
+                  "program with GOMP_DEBUG=1, and save standard error too");
+}

@@ -1,0 +1,142 @@
+/* What all the readers share: the limits, the state of one reading, and the
+   means to add records and messages to it.  Functions that return bool or a
+   pointer report their failure through wf_fail before they return.  */
+
+#ifndef WF_READER_H
+#define WF_READER_H
+
+#include "readers.h"
+#include "map.h"
+
+#define WF_MIB ((size_t) 1 << 20)
+
+/* The limits, which docs/formats.md repeats.  Each is far above what a build
+   makes, and low enough for an endless input to meet one within seconds.  */
+
+#define WF_MAX_FILE ((uint64_t) 8192 * WF_MIB)
+#define WF_MAX_PIPE (1024 * WF_MIB)
+#define WF_MAX_LINE (16 * WF_MIB)
+#define WF_MAX_LINES 100000000
+#define WF_MAX_PTX (1024 * WF_MIB)
+#define WF_MAX_BRACES 256
+#define WF_MAX_CALL_STEPS 500000000
+#define WF_MAX_CONTAINERS 8
+#define WF_MAX_UNPACKED (512 * WF_MIB)
+#define WF_MAX_EXPANSION 64 /* Times the file, beyond WF_MAX_UNPACKED.  */
+#define WF_MAX_RECORDS 2000000
+#define WF_MAX_KEPT (2048 * WF_MIB) /* Names and PTX.  */
+
+/* A record, and its place in the file.  */
+
+struct wf_entry
+{
+  struct wf_record record;
+  uint64_t order;
+};
+
+struct wf_reader
+{
+  const char *file;
+  const char *member; /* The archive member being read, or null.  */
+  struct wf_reading *reading;
+
+  wf_progress_fn *progress;
+  void *progress_data;
+  uint64_t size;     /* Of the file, or 0 if it is unknown.  */
+  uint64_t reported; /* How many bytes were done at the last report.  */
+  const char *start; /* Of a binary, which is all in memory.  */
+
+  struct wf_entry *entries;
+  size_t entry_count, entry_room;
+  struct wf_map names;    /* Each kernel's name is kept once.  */
+  struct wf_map distinct; /* What the entries say.  */
+
+  size_t kept;         /* Bytes in READING's store.  */
+  uint64_t unpacked;   /* Bytes decompressed so far.  */
+  uint64_t call_steps; /* Calls followed so far.  */
+
+  /* Why a binary that has device code gave no kernel, or null.  */
+  const char *why_empty;
+};
+
+/* Make the file's name and FORMAT the error, unless there is one already.
+   Return false.  */
+
+__attribute__ ((format (printf, 2, 3))) bool wf_fail (struct wf_reader *reader,
+                                                      const char *format, ...);
+
+bool wf_out_of_memory (struct wf_reader *reader);
+
+/* Likewise add a warning, unless it has been given already.  */
+
+__attribute__ ((format (printf, 2, 3))) void wf_warn (struct wf_reader *reader,
+                                                      const char *format, ...);
+
+/* Tell the caller, now and then, that DONE bytes have been read.  */
+
+void wf_report_progress (struct wf_reader *reader, uint64_t done);
+
+/* Return SIZE bytes that live as long as the reading.  */
+
+void *wf_keep (struct wf_reader *reader, size_t size);
+
+/* Return a copy of SIZE bytes at TEXT, with a NUL added, that lives as long
+   as the reading.  */
+
+char *wf_keep_text (struct wf_reader *reader, const char *text, size_t size);
+
+/* Make the reading free BLOCK, which came from malloc, even on failure.  */
+
+bool wf_adopt (struct wf_reader *reader, void *block, size_t size);
+
+/* Like wf_keep_text, but equal names give equal pointers.  */
+
+const char *wf_keep_name (struct wf_reader *reader, const char *name,
+                          size_t length);
+
+/* ARRAY is the address of a pointer to *ROOM elements of SIZE bytes.  Give it
+   room for COUNT.  */
+
+bool wf_reserve (struct wf_reader *reader, void *array, size_t *room,
+                 size_t count, size_t size);
+
+/* Return a record that states nothing.  */
+
+struct wf_record wf_blank_record (enum wf_image_kind kind,
+                                  enum wf_stated_by who);
+
+/* The figures of a record, for code that treats them all alike.  */
+
+enum
+{
+  WF_FIGURES = 14
+};
+
+uint32_t *wf_figure (struct wf_record *record, size_t index);
+
+/* Add RECORD, whose name came from wf_keep_name, unless an earlier one says the
+   same.  Records are finally sorted by ORDER.  */
+
+bool wf_add_record (struct wf_reader *reader, const struct wf_record *record,
+                    uint64_t order);
+
+/* Read the number and suffix that follow "sm_" or "compute_" at TEXT into
+   RECORD.  Return what follows them, or null if there is no such word.  */
+
+const char *wf_parse_arch (const char *text, struct wf_record *record);
+
+/* From sm_90 on, linked code counts the shared memory that the system reserves
+   in each block as the kernel's own.  Take it out of RECORD.  */
+
+enum
+{
+  WF_RESERVED_SHARED = 1024
+};
+
+void wf_drop_reserved_shared (struct wf_record *record);
+
+/* Reconcile the entries, and hand them to the reading as its records.  */
+
+bool wf_publish_records (struct wf_reader *reader);
+
+#endif
