@@ -1,0 +1,95 @@
+/* Messages and memory for the command.  */
+
+#include "command.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "text.h"
+
+/* Leak checkers find the blocks here, so this must not be optimized away.  */
+
+static struct kept
+{
+  struct kept *next;
+  void *block;
+} *volatile kept;
+
+void *
+wf_keep (void *block)
+{
+  struct kept *link = block ? malloc (sizeof *link) : NULL;
+
+  if (!link)
+    {
+      fputs ("warpfit: out of memory\n", stderr);
+      exit (WF_EXIT_BAD_INPUT);
+    }
+  *link = (struct kept){ kept, block };
+  kept = link;
+  return block;
+}
+
+void *
+wf_alloc (size_t count, size_t size)
+{
+  return wf_keep (calloc (count ? count : 1, size));
+}
+
+WF_PRINTF (1, 0)
+static char *
+format_list (const char *format, va_list ap)
+{
+  char *text;
+
+  return wf_keep (vasprintf (&text, format, ap) < 0 ? NULL : text);
+}
+
+char *
+wf_format (const char *format, ...)
+{
+  va_list ap;
+
+  va_start (ap, format);
+  char *text = format_list (format, ap);
+  va_end (ap);
+  return text;
+}
+
+const char *
+wf_join (const char *list, const char *separator, const char *more)
+{
+  return list && *list ? wf_format ("%s%s%s", list, separator, more) : more;
+}
+
+static void
+put_message (const char *text)
+{
+  /* Results and messages stay in order when both go to one place.  */
+  fflush (stdout);
+  fputs ("warpfit: ", stderr);
+  wf_put_text (stderr, text);
+  fputc ('\n', stderr);
+}
+
+void
+wf_message (const char *format, ...)
+{
+  va_list ap;
+
+  va_start (ap, format);
+  put_message (format_list (format, ap));
+  va_end (ap);
+}
+
+void
+wf_fatal (const char *format, ...)
+{
+  va_list ap;
+
+  va_start (ap, format);
+  put_message (format_list (format, ap));
+  va_end (ap);
+  exit (WF_EXIT_BAD_INPUT);
+}

@@ -1,0 +1,46 @@
+/* What every subcommand shares: exit statuses, messages and memory.  */
+
+#ifndef WF_COMMAND_H
+#define WF_COMMAND_H
+
+#include <stddef.h>
+
+#define WF_COUNT(array) (sizeof (array) / sizeof *(array))
+#define WF_PRINTF(which, first) __attribute__ ((format (printf, which, first)))
+
+enum wf_exit
+{
+  WF_EXIT_FINE,
+  WF_EXIT_CANNOT_LAUNCH,
+  WF_EXIT_BAD_INPUT,
+  WF_EXIT_CANNOT_TELL
+};
+
+/* The subcommands.  ARGV[0] is the name that argp shows, such as "warpfit
+   plan".  Each returns the exit status.  */
+
+int wf_devices_main (int argc, char **argv);
+int wf_occupancy_main (int argc, char **argv);
+int wf_run_main (int argc, char **argv);
+
+/* Print a line on standard error, after "warpfit: ".  Whatever the arguments
+   hold is shown as text.  */
+
+void wf_message (const char *format, ...) WF_PRINTF (1, 2);
+
+/* Likewise, and exit with WF_EXIT_BAD_INPUT.  */
+
+_Noreturn void wf_fatal (const char *format, ...) WF_PRINTF (1, 2);
+
+/* The command is short-lived, so what it allocates lasts until it exits, and
+   running out of memory is fatal.  wf_keep adopts a block from malloc.  */
+
+void *wf_keep (void *block) __attribute__ ((returns_nonnull));
+void *wf_alloc (size_t count, size_t size); /* Filled with zeros.  */
+char *wf_format (const char *format, ...) WF_PRINTF (1, 2);
+
+/* Return MORE after LIST and SEPARATOR, or alone if LIST is null or empty.  */
+
+const char *wf_join (const char *list, const char *separator, const char *more);
+
+#endif

@@ -1,0 +1,189 @@
+/* Reading the values of options.  */
+
+#include "options.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "text.h"
+
+static const char digits[] = "0123456789";
+
+void
+wf_parse_arguments (const struct argp *argp, int argc, char **argv,
+                    unsigned flags, void *input)
+{
+  error_t error = argp_parse (argp, argc, argv, flags, NULL, input);
+
+  if (error)
+    wf_fatal ("cannot read the arguments: %s", strerror (error));
+}
+
+static error_t
+parse_json (int key, char *arg, struct argp_state *state)
+{
+  (void) arg;
+  if (key != 'j')
+    return ARGP_ERR_UNKNOWN;
+  *(bool *) state->input = true;
+  return 0;
+}
+
+static const struct argp_option json_options[]
+    = { { "json", 'j', NULL, 0, "Give the result as one JSON object", 0 },
+        { 0 } };
+
+const struct argp wf_json_argp
+    = { .options = json_options, .parser = parse_json };
+
+static _Noreturn void
+refuse (const char *name, const char *text, const char *expected)
+{
+  if (text[0] == '-' && isdigit ((unsigned char) text[1]))
+    wf_fatal ("%s cannot be negative: '%s'", name, text);
+  wf_fatal ("%s needs %s, not '%s'", name, expected, text);
+}
+
+/* Return the power that the prefix at *SUFFIX stands for, such as 2 for "M",
+   and step past it.  */
+
+static unsigned
+read_prefix (const char **suffix)
+{
+  static const char prefixes[] = "KMGTP";
+  const char *place = strchr (prefixes, toupper ((unsigned char) **suffix));
+
+  if (!place || !*place)
+    return 0;
+  ++*suffix;
+  return (unsigned) (place - prefixes) + 1;
+}
+
+/* Return the number that TEXT begins with, times 2 to the SHIFT.  */
+
+static uint64_t
+in_range (const char *name, const char *text, unsigned shift, uint64_t least,
+          uint64_t most)
+{
+  uint64_t value;
+
+  if (!wf_parse_u64 (wf_keep (strndup (text, strspn (text, digits))),
+                     most >> shift, &value))
+    wf_fatal ("%s %s is too large: the most is %" PRIu64, name, text, most);
+  if (value << shift < least)
+    wf_fatal ("%s must be at least %" PRIu64 ", not %s", name, least, text);
+  return value << shift;
+}
+
+uint64_t
+wf_option_number (const char *name, const char *text, uint64_t least,
+                  uint64_t most)
+{
+  if (!*text || text[strspn (text, digits)])
+    refuse (name, text, "a whole number");
+  return in_range (name, text, 0, least, most);
+}
+
+uint32_t
+wf_option_count (const char *name, const char *text, uint32_t least)
+{
+  return (uint32_t) wf_option_number (name, text, least, INT32_MAX);
+}
+
+uint64_t
+wf_option_bytes (const char *name, const char *text, uint64_t least,
+                 uint64_t most)
+{
+  const char *suffix = text + strspn (text, digits);
+  unsigned power = read_prefix (&suffix);
+
+  if (!isdigit ((unsigned char) *text)
+      || (*suffix && strcasecmp (suffix, "B") != 0
+          && (!power || strcasecmp (suffix, "iB") != 0)))
+    refuse (name, text, "a whole number of bytes, such as 16000 or 48K");
+  return in_range (name, text, 10 * power, least, most);
+}
+
+/* Return the number that TEXT begins with, and store the rest in *SUFFIX.
+   The bounds keep every ratio of two such numbers finite.  */
+
+static double
+read_real (const char *name, const char *text, const char *expected,
+           const char **suffix)
+{
+  char *end;
+  double value = strtod (text, &end);
+
+  /* strtod would also take a sign, "nan" and hexadecimal.  */
+  if (end == text || !(isdigit ((unsigned char) *text) || *text == '.')
+      || strpbrk (text, "xX"))
+    refuse (name, text, expected);
+  if (value > 1e30 || (value > 0 && value < 1e-30))
+    wf_fatal ("%s %s is too %s", name, text, value > 1 ? "large" : "small");
+  *suffix = end + (*end == ' ');
+  return value;
+}
+
+double
+wf_option_amount (const char *name, const char *text, const char *unit)
+{
+  const char *expected = wf_format ("a number such as 2e9 or 1.5G%s", unit);
+  const char *suffix;
+  double value = read_real (name, text, expected, &suffix);
+  unsigned power = read_prefix (&suffix);
+  bool binary = power && *suffix == 'i';
+
+  if (suffix[binary] && strcasecmp (suffix + binary, unit) != 0)
+    refuse (name, text, expected);
+  while (power--)
+    value *= binary ? 1024 : 1000;
+  return value;
+}
+
+double
+wf_option_seconds (const char *name, const char *text)
+{
+  static const char expected[] = "a time above zero, such as 0.5s or 120us";
+  static const struct
+  {
+    const char *suffix;
+    double per_second;
+  } units[] = { { "", 1 },     { "s", 1 },    { "ms", 1e3 },
+                { "us", 1e6 }, { "µs", 1e6 }, { "ns", 1e9 } };
+  const char *suffix;
+  double value = read_real (name, text, expected, &suffix);
+
+  for (size_t i = 0; i < WF_COUNT (units) && value > 0; i++)
+    if (strcmp (suffix, units[i].suffix) == 0)
+      return value / units[i].per_second;
+  refuse (name, text, expected);
+}
+
+double
+wf_option_share (const char *name, const char *text)
+{
+  static const char expected[] = "a share from 0 to 1, or up to 100%";
+  const char *suffix;
+  double value = read_real (name, text, expected, &suffix);
+
+  if (value > 100 || (*suffix && strcmp (suffix, "%") != 0))
+    refuse (name, text, expected);
+  return *suffix || value > 1 ? value / 100 : value;
+}
+
+unsigned
+wf_option_choice (const char *name, const char *text, const char *const *words)
+{
+  const char *expected = NULL;
+
+  for (unsigned i = 0; words[i]; i++)
+    {
+      if (strcasecmp (text, words[i]) == 0)
+        return i;
+      expected = wf_join (expected, words[i + 1] ? ", " : " or ", words[i]);
+    }
+  wf_fatal ("%s needs %s, not '%s'", name, expected, text);
+}

@@ -1,0 +1,59 @@
+/* Reading the values of options.  Each function takes the option's NAME, for
+   messages, and its TEXT, and ends the command if that is not valid.  */
+
+#ifndef WF_OPTIONS_H
+#define WF_OPTIONS_H
+
+#include <argp.h>
+#include <stdint.h>
+
+/* argp needs keys for options that have no short form.  It tells the parsers
+   of one command apart by itself, so each may count from here.  */
+
+enum
+{
+  WF_FIRST_LONG_KEY = 256
+};
+
+/* As argp_parse, but a failure ends the command.  */
+
+void wf_parse_arguments (const struct argp *argp, int argc, char **argv,
+                         unsigned flags, void *input);
+
+/* The parser of --json, whose input is a bool.  */
+
+extern const struct argp wf_json_argp;
+
+/* A whole number from LEAST to MOST.  */
+
+uint64_t wf_option_number (const char *name, const char *text, uint64_t least,
+                           uint64_t most);
+
+/* Likewise, up to the most that the driver's calls take.  */
+
+uint32_t wf_option_count (const char *name, const char *text, uint32_t least);
+
+/* A whole number of bytes, which may end in K, M or G for powers of 1024.  */
+
+uint64_t wf_option_bytes (const char *name, const char *text, uint64_t least,
+                          uint64_t most);
+
+/* A real number, zero or more, such as "2e9" or "1.5G".  UNIT, such as
+   "B/s", may follow.  The prefixes are decimal, unless written as in "GiB". */
+
+double wf_option_amount (const char *name, const char *text, const char *unit);
+
+/* A time above zero, in seconds unless it ends in ms, us or ns.  */
+
+double wf_option_seconds (const char *name, const char *text);
+
+/* A share from 0 to 1, written as that or as a percentage.  */
+
+double wf_option_share (const char *name, const char *text);
+
+/* The place of TEXT among WORDS, which a null ends.  */
+
+unsigned wf_option_choice (const char *name, const char *text,
+                           const char *const *words);
+
+#endif

@@ -1,0 +1,30 @@
+/* What can be learned of a program from its file.  */
+
+#ifndef WF_PROGRAM_H
+#define WF_PROGRAM_H
+
+#include <stdbool.h>
+
+struct wf_program
+{
+  bool elf;           /* The rest holds only for such a program.  */
+  const char *loader; /* Null if it is linked statically.  */
+  bool has_rpath;     /* A DT_RPATH that the loader will heed.  */
+  bool uses_libgomp;  /* By itself, not through a library.  */
+  bool uses_asan;
+};
+
+/* Return the file that the shell would run for NAME, or null with errno
+   set.  */
+
+const char *wf_program_find (const char *name);
+
+struct wf_program wf_program_examine (const char *path);
+
+/* Return the files that PROGRAM, which is at PATH, would load as it starts,
+   in a list that a null ends.  */
+
+const char **wf_program_libraries (const struct wf_program *program,
+                                   const char *path);
+
+#endif

@@ -1,0 +1,304 @@
+/* The options of 'warpfit run'.  Inside a program a bad setting only earns a
+   warning, so they are checked here, before a long run is wasted.  */
+
+#include "run-options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "options.h"
+#include "target.h"
+
+enum
+{
+  KEY_POLICY = WF_FIRST_LONG_KEY,
+  KEY_OCCUPANCY,
+  KEY_PIN,
+  KEY_PRELOAD,
+  KEY_TUNE,
+  KEY_PROFILE,
+  KEY_TUNE_EXCLUDE,
+  KEY_SIMULATE,
+  KEY_REPORT,
+
+  /* These need --simulate.  */
+  KEY_REGISTERS,
+  KEY_CARDS,
+  KEY_MEMORY,
+  KEY_NO_OCCUPANCY_API,
+  KEY_FAIL,
+  KEY_TRACE
+};
+
+static const struct argp_option options[] = {
+  { .doc = "Choosing sizes:", .group = 1 },
+  { "report", KEY_REPORT, NULL, 0,
+    "At exit, print each kernel's sizes and the reasons on standard error", 0 },
+  { "policy", KEY_POLICY, "WHOSE", 0,
+    "'warpfit' (the default), 'gcc' for GCC's sizes with the guard, or 'off'",
+    0 },
+  { "occupancy", KEY_OCCUPANCY, "SOURCE", 0,
+    "Who answers: 'auto' (the default), 'driver' or 'builtin'", 0 },
+  { "pin", KEY_PIN, "PATTERN=GANGS:WORKERS", 0,
+    "Fix the sizes of the kernels that match; either may be empty "
+    "(repeatable)",
+    0 },
+  { "preload", KEY_PRELOAD, NULL, 0,
+    "Select the plugin with LD_PRELOAD, for a script that starts a program "
+    "with a DT_RPATH",
+    0 },
+  { .doc = "Tuning:", .group = 2 },
+  { "tune", KEY_TUNE, NULL, 0,
+    "Time the program's launches, and try other sizes on later ones", 0 },
+  { "profile", KEY_PROFILE, "FILE", 0,
+    "Use the sizes learned in FILE, and with --tune add to them", 0 },
+  { "tune-exclude", KEY_TUNE_EXCLUDE, "PATTERN", 0,
+    "Do not tune the kernels that match (repeatable)", 0 },
+  { .doc = "With no GPU:", .group = 3 },
+  { "simulate", KEY_SIMULATE, "NAME", 0, "Run on a simulated GPU of this model",
+    0 },
+  { "registers", KEY_REGISTERS, "[PATTERN=]N", 0,
+    "The registers of its kernels, or of those that match (repeatable)", 0 },
+  { "cards", KEY_CARDS, "N", 0, "How many such GPUs there are", 0 },
+  { "memory", KEY_MEMORY, "BYTES", 0, "The free memory of each", 0 },
+  { "no-occupancy-api", KEY_NO_OCCUPANCY_API, NULL, 0,
+    "Play a driver that lacks the occupancy calls", 0 },
+  { "fail", KEY_FAIL, "CALL[:NTH[:CODE]]", 0, "Make a driver call fail", 0 },
+  { "trace", KEY_TRACE, "FILE", 0, "Write a line to FILE for each driver call",
+    0 },
+  { 0 }
+};
+
+struct arguments
+{
+  struct wf_run run;
+  bool needs_simulator;
+  const char *pins, *exclusions, *registers; /* The repeatable options.  */
+};
+
+void
+wf_export (const char *name, const char *value)
+{
+  if (setenv (name, value, 1) != 0)
+    wf_fatal ("cannot set %s: %s", name, strerror (errno));
+}
+
+/* Return the path that --OPTION gives as ARG, made absolute because the
+   program may change its directory.  */
+
+static const char *
+file_name (const char *option, const char *arg)
+{
+  struct stat status;
+
+  if (!*arg)
+    wf_fatal ("%s needs the name of a file", option);
+  if (stat (arg, &status) == 0 && S_ISDIR (status.st_mode))
+    wf_fatal ("%s needs a file, and '%s' is a folder", option, arg);
+  if (*arg == '/')
+    return arg;
+
+  char *here = getcwd (NULL, 0);
+  if (!here)
+    wf_fatal ("cannot find the current folder: %s", strerror (errno));
+  return wf_format ("%s/%s", (char *) wf_keep (here), arg);
+}
+
+/* A semicolon parts the entries of a variable.  */
+
+static void
+check_pattern (const char *option, const char *pattern)
+{
+  if (!*pattern || strchr (pattern, ';'))
+    wf_fatal ("%s needs a kernel's name or a pattern, with no ';' in it",
+              option);
+}
+
+/* Check the PATTERN of an ARG that is "PATTERN=VALUE", and return a copy of
+   its VALUE; or return null if it is not of that form.  */
+
+static char *
+value_for_pattern (const char *option, const char *arg)
+{
+  char *pattern = wf_format ("%s", arg), *equals = strrchr (pattern, '=');
+
+  if (!equals)
+    return NULL;
+  *equals = '\0';
+  check_pattern (option, pattern);
+  return equals + 1;
+}
+
+static void
+check_pin (const char *arg)
+{
+  char *workers = value_for_pattern ("--pin", arg);
+  const char *gangs = strsep (&workers, ":");
+
+  if (!workers || (!*gangs && !*workers))
+    wf_fatal ("--pin needs PATTERN=GANGS:WORKERS with at least one size, not "
+              "'%s'",
+              arg);
+  if (*gangs)
+    wf_option_count ("--pin's GANGS", gangs, 1);
+  if (*workers)
+    wf_option_count ("--pin's WORKERS", workers, 1);
+}
+
+/* Return ARG as an entry of the simulator's list.  */
+
+static const char *
+registers_entry (const char *arg)
+{
+  const char *count = value_for_pattern ("--registers", arg);
+
+  wf_option_number ("--registers", count ? count : arg, 1, WF_MAX_REGISTERS);
+  return arg;
+}
+
+static void
+check_failure (const char *arg)
+{
+  char *rest = wf_format ("%s", arg);
+  const char *call = strsep (&rest, ":"), *nth = strsep (&rest, ":");
+
+  if (strncmp (call, "cu", 2) != 0 && strcmp (call, "*") != 0)
+    wf_fatal ("--fail needs a driver call, such as cuMemAlloc, or '*', not "
+              "'%s'",
+              call);
+  if (nth)
+    wf_option_count ("--fail's NTH", nth, 1);
+  if (rest)
+    wf_option_count ("--fail's CODE", rest, 1);
+}
+
+static void
+export_choice (const char *name, const char *option, const char *arg,
+               const char *const *words)
+{
+  wf_export (name, words[wf_option_choice (option, arg, words)]);
+}
+
+/* Add ENTRY to *LIST, which is the value of the variable NAME.  */
+
+static void
+export_entry (const char *name, const char **list, const char *entry)
+{
+  *list = wf_join (*list, ";", entry);
+  wf_export (name, *list);
+}
+
+static error_t
+parse_simulator_option (int key, const char *arg, struct arguments *arguments)
+{
+  switch (key)
+    {
+    case KEY_REGISTERS:
+      export_entry ("WARPFIT_SIM_REGISTERS", &arguments->registers,
+                    registers_entry (arg));
+      break;
+    case KEY_CARDS:
+      wf_option_number ("--cards", arg, 0, 16);
+      wf_export ("WARPFIT_SIM_COUNT", arg);
+      break;
+    case KEY_MEMORY:
+      wf_export ("WARPFIT_SIM_MEMORY",
+                 wf_format ("%ju", (uintmax_t) wf_option_bytes ("--memory", arg,
+                                                                1, INT64_MAX)));
+      break;
+    case KEY_NO_OCCUPANCY_API:
+      wf_export ("WARPFIT_SIM_OCCUPANCY_API", "0");
+      break;
+    case KEY_FAIL:
+      check_failure (arg);
+      wf_export ("WARPFIT_SIM_FAIL", arg);
+      break;
+    case KEY_TRACE:
+      wf_export ("WARPFIT_SIM_TRACE", file_name ("--trace", arg));
+      break;
+    default:
+      return ARGP_ERR_UNKNOWN;
+    }
+  arguments->needs_simulator = true;
+  return 0;
+}
+
+static error_t
+parse_option (int key, char *arg, struct argp_state *state)
+{
+  static const char *const policies[] = { "warpfit", "gcc", "off", NULL };
+  static const char *const sources[] = { "auto", "driver", "builtin", NULL };
+  struct arguments *arguments = state->input;
+
+  switch (key)
+    {
+    case KEY_REPORT:
+      arguments->run.report = true;
+      wf_export ("WARPFIT_REPORT", "1");
+      return 0;
+    case KEY_POLICY:
+      export_choice ("WARPFIT_POLICY", "--policy", arg, policies);
+      return 0;
+    case KEY_OCCUPANCY:
+      export_choice ("WARPFIT_OCCUPANCY", "--occupancy", arg, sources);
+      return 0;
+    case KEY_PIN:
+      check_pin (arg);
+      export_entry ("WARPFIT_PIN", &arguments->pins, arg);
+      return 0;
+    case KEY_PRELOAD:
+      arguments->run.preload = true;
+      return 0;
+    case KEY_TUNE:
+      wf_export ("WARPFIT_TUNE", "1");
+      return 0;
+    case KEY_PROFILE:
+      wf_export ("WARPFIT_PROFILE", file_name ("--profile", arg));
+      return 0;
+    case KEY_TUNE_EXCLUDE:
+      check_pattern ("--tune-exclude", arg);
+      export_entry ("WARPFIT_TUNE_EXCLUDE", &arguments->exclusions, arg);
+      return 0;
+    case KEY_SIMULATE:
+      arguments->run.simulate = true;
+      wf_export ("WARPFIT_SIM_DEVICE",
+                 wf_target_open (&(struct wf_target){ .name = arg })->name);
+      return 0;
+    case ARGP_KEY_ARG:
+      /* What follows is the program's, whatever it looks like.  */
+      arguments->run.argv = state->argv + state->next - 1;
+      state->next = state->argc;
+      return 0;
+    case ARGP_KEY_NO_ARGS:
+      argp_error (state, "no program is given");
+      return 0;
+    default:
+      return parse_simulator_option (key, arg, arguments);
+    }
+}
+
+static const struct argp argp = {
+  .options = options,
+  .parser = parse_option,
+  .args_doc = "[--] PROGRAM [ARG...]",
+  .doc = "Run an unmodified OpenACC or OpenMP program, built by GCC, with "
+         "warpfit choosing the sizes of its launches.\v"
+         "The exit status is the program's own, or 127 if it is not found and "
+         "126 if it cannot be run.",
+};
+
+struct wf_run
+wf_run_options (int argc, char **argv)
+{
+  struct arguments arguments = { 0 };
+
+  wf_parse_arguments (&argp, argc, argv, ARGP_IN_ORDER, &arguments);
+  if (arguments.needs_simulator && !arguments.run.simulate)
+    wf_fatal ("--registers, --cards, --memory, --no-occupancy-api, --fail and "
+              "--trace describe a simulated GPU, so they need --simulate");
+  return arguments.run;
+}

@@ -1,0 +1,37 @@
+/* The changes to a kernel's figures that would raise its occupancy.  */
+
+#ifndef WF_STEPS_H
+#define WF_STEPS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "occupancy/device.h"
+
+#define WF_UNCHANGED UINT32_MAX
+
+struct wf_step
+{
+  uint32_t registers, shared; /* The most that it may use, or WF_UNCHANGED. */
+  uint32_t threads, blocks_per_sm; /* What it then has.  */
+  double occupancy;
+  const char *text;
+};
+
+struct wf_steps
+{
+  struct wf_step each[4];
+  size_t count;
+};
+
+/* Find the nearest step up and the highest, for blocks of THREADS threads.
+   If the block is RESIZABLE, also find a better size and a larger one.  */
+
+struct wf_steps wf_find_steps (const struct warpfit_device *device,
+                               const struct warpfit_kernel *kernel,
+                               uint32_t threads, bool resizable);
+
+void wf_print_steps (int indent, const struct wf_steps *steps);
+json_t *wf_steps_json (const struct wf_steps *steps);
+
+#endif

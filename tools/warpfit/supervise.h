@@ -1,0 +1,24 @@
+/* Running a program so that whoever started us sees only the program.  */
+
+#ifndef WF_SUPERVISE_H
+#define WF_SUPERVISE_H
+
+/* Say that NAME cannot be run for the reason in errno, and exit as a shell
+   would: with 127 if it is missing and otherwise 126.  */
+
+_Noreturn void wf_cannot_run (const char *name);
+
+/* Become the program PATH.  */
+
+_Noreturn void wf_become (const char *path, char **argv);
+
+/* Run it as a child instead, pass on the signals that are sent to us, and
+   return its status from waitpid.  */
+
+int wf_supervise (const char *path, char **argv);
+
+/* End as a child with WAIT_STATUS did: with its status, or by its signal.  */
+
+_Noreturn void wf_end_like (int wait_status);
+
+#endif

@@ -1,0 +1,59 @@
+/* The GPU that a question is about: named, present, or given by its limits. */
+
+#ifndef WF_TARGET_H
+#define WF_TARGET_H
+
+#include <argp.h>
+#include <jansson.h>
+
+#include "occupancy/device.h"
+
+struct wf_target
+{
+  const char *name;             /* Null for a GPU that is present.  */
+  const char *ordinal;          /* Which one, or null for the first.  */
+  struct warpfit_limits limits; /* Its size is zero if no flag gives any.  */
+};
+
+/* The parser of the options that choose a GPU, whose input is a zeroed
+   struct wf_target.  */
+
+extern const struct argp wf_target_argp;
+
+/* Return the GPU that TARGET describes, or end the command with the cause.
+   Here, as below, a device lasts until the command exits.  */
+
+const struct warpfit_device *wf_target_open (const struct wf_target *target);
+
+/* Return how many GPUs are present.  If none is, store the cause in *WHY.  */
+
+int wf_present_count (const char **why);
+
+/* Return the GPU that the driver numbers ORDINAL, or null with the cause in
+ *WHY.  */
+
+const struct warpfit_device *wf_present_open (int ordinal, const char **why);
+
+/* Return the symbol by which the simulator tells where a CUfunction's
+   register count came from, or null if DEVICE is not simulated.  */
+
+typedef const char *wf_register_origin_fn (void *function);
+wf_register_origin_fn *wf_simulator_of (const struct warpfit_device *device);
+
+/* Return ARCH's capability as the compilers write it: 86 for sm_86.  */
+
+static inline uint32_t
+wf_arch_number (const struct wf_arch *arch)
+{
+  return arch->major * 10 + arch->minor;
+}
+
+/* Return such as "GeForce GTX 470 (sm_20, 14 SMs)".  */
+
+const char *wf_device_title (const struct warpfit_device *device);
+
+/* Return the object that stands for DEVICE in every result.  */
+
+json_t *wf_device_json (const struct warpfit_device *device);
+
+#endif
