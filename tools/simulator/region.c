@@ -1,0 +1,262 @@
+/* Carrying out a GCC kernel by calling the host's version of its region, and
+   standing in for the parts of libgomp that differ on a device.  */
+
+#include "simulator/region.h"
+
+#include "simulator/contexts.h"
+#include "simulator/output.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+enum
+{
+  HOST_FALLBACK = -2, /* As a device number.  */
+  MAILBOX_POLL_US = 20
+};
+
+/* Where a kernel asks the plugin for a reverse offload.  */
+
+struct mailbox
+{
+  _Atomic uint64_t region;
+  uint64_t count, addresses, sizes, kinds;
+  int32_t device;
+};
+
+typedef void target_fn (int device, wf_sim_region_fn *region, size_t count,
+                        void **addresses, size_t *sizes, unsigned short *kinds,
+                        unsigned flags, void **depend, void **arguments);
+typedef bool teams_fn (unsigned low, unsigned high, unsigned limit, bool first);
+typedef int query_fn (void);
+
+WF_SIM_EXPORT target_fn GOMP_target_ext;
+WF_SIM_EXPORT teams_fn GOMP_teams4;
+WF_SIM_EXPORT query_fn omp_is_initial_device, omp_get_device_num;
+
+/* The Fortran names.  */
+WF_SIM_EXPORT query_fn omp_is_initial_device_
+    __attribute__ ((alias ("omp_is_initial_device")));
+WF_SIM_EXPORT query_fn omp_get_device_num_
+    __attribute__ ((alias ("omp_get_device_num")));
+
+/* The OpenMP kernel that this thread is carrying out, or null.  */
+static __thread const struct wf_sim_kernel_run *openmp_run;
+static __thread bool has_teams;
+
+/* There is one host copy of each variable for all the cards to borrow.  This
+   is taken before wf_sim_lock.  */
+static pthread_mutex_t twins_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Find the device's copy of TWIN.  That of a link variable is wherever it was
+   last mapped, if anywhere.  */
+
+static void
+locate (struct wf_sim_twin *twin)
+{
+  twin->device = twin->storage;
+  twin->lent = twin->size;
+  if (!twin->is_link)
+    return;
+
+  memcpy (&twin->device, twin->storage, sizeof twin->device);
+  pthread_mutex_lock (&wf_sim_lock);
+  const struct wf_sim_block *block
+      = wf_sim_block_at ((uintptr_t) twin->device, 1);
+  size_t room
+      = block ? block->base + block->size - (uintptr_t) twin->device : 0;
+  pthread_mutex_unlock (&wf_sim_lock);
+  if (room < twin->lent)
+    twin->lent = room;
+}
+
+/* A constant may be in memory that cannot be written, but never differs.  */
+
+static void
+update (char *to, const char *from, size_t size)
+{
+  if (memcmp (to, from, size) != 0)
+    memcpy (to, from, size);
+}
+
+/* The host's version of a region names the host's variables, so give those
+   the device's values.  */
+
+static void
+lend_variables (CUmodule module)
+{
+  if (module->twin_count)
+    pthread_mutex_lock (&twins_lock);
+  for (size_t i = 0; i < module->twin_count; i++)
+    {
+      struct wf_sim_twin *twin = &module->twins[i];
+
+      locate (twin);
+      if (twin->lent == 0)
+        continue;
+      update (twin->host_before, twin->host, twin->lent);
+      update (twin->device_before, twin->device, twin->lent);
+      update (twin->host, twin->device, twin->lent);
+    }
+}
+
+/* Only the bytes that changed go back to the device, since the region may
+   also have written there through a pointer.  */
+
+static void
+restore_variables (CUmodule module)
+{
+  for (size_t i = 0; i < module->twin_count; i++)
+    {
+      const struct wf_sim_twin *twin = &module->twins[i];
+
+      if (memcmp (twin->host, twin->device_before, twin->lent) != 0)
+        for (size_t j = 0; j < twin->lent; j++)
+          if (twin->host[j] != twin->device_before[j])
+            twin->device[j] = twin->host[j];
+      update (twin->host, twin->host_before, twin->lent);
+    }
+  if (module->twin_count)
+    pthread_mutex_unlock (&twins_lock);
+}
+
+static struct mailbox *
+find_mailbox (const struct CUmod_st *module)
+{
+  return module->mailbox_pointer
+             ? *(struct mailbox *const *) module->mailbox_pointer
+             : NULL;
+}
+
+bool
+wf_sim_has_mailbox (const struct CUmod_st *module)
+{
+  return find_mailbox (module) != NULL;
+}
+
+static int
+device_number (const struct CUmod_st *module)
+{
+  return module->device_number ? *(const int *) module->device_number
+                               : module->object.context->device;
+}
+
+static target_fn *
+real_target (void)
+{
+  static void *_Atomic cache;
+
+  return wf_sim_libgomp ("GOMP_target_ext", &cache);
+}
+
+/* One thread is enough, and starting more for each launch is slow.  */
+
+static void
+run_on_one_thread (void *arguments)
+{
+  static void *_Atomic cache;
+  void (*set_threads) (int) = wf_sim_libgomp ("omp_set_num_threads", &cache);
+
+  set_threads (1);
+  openmp_run->function->region (arguments);
+}
+
+static void
+run_openmp (const struct wf_sim_kernel_run *run)
+{
+  /* libgomp's own fallback hides this thread's teams and settings.  */
+  openmp_run = run;
+  has_teams = false;
+  real_target () (HOST_FALLBACK, run_on_one_thread, 0,
+                  wf_sim_pointer (run->work.arguments), NULL, NULL, 0, NULL,
+                  NULL);
+  openmp_run = NULL;
+  if (has_teams || run->blocks == 1)
+    return;
+
+  wf_sim_complain ("fault: kernel '%s' has no teams construct, so each of its"
+                   " %u blocks would run the region",
+                   run->function->symbol->name, run->blocks);
+  pthread_mutex_lock (&wf_sim_lock);
+  run->function->object.context->fault = CUDA_ERROR_LAUNCH_FAILED;
+  pthread_mutex_unlock (&wf_sim_lock);
+}
+
+void
+wf_sim_run_region (struct wf_sim_work *work)
+{
+  const struct wf_sim_kernel_run *run = (struct wf_sim_kernel_run *) work;
+
+  lend_variables (run->function->module);
+  if (run->function->vector)
+    run->function->region (wf_sim_pointer (work->arguments));
+  else
+    run_openmp (run);
+  restore_variables (run->function->module);
+}
+
+static void
+count_reverse_call (CUcontext context, int change)
+{
+  pthread_mutex_lock (&wf_sim_lock);
+  context->reverse_calls += (uint32_t) change;
+  pthread_cond_broadcast (&context->queues.changed);
+  pthread_mutex_unlock (&wf_sim_lock);
+}
+
+void
+GOMP_target_ext (int device, wf_sim_region_fn *region, size_t count,
+                 void **addresses, size_t *sizes, unsigned short *kinds,
+                 unsigned flags, void **depend, void **arguments)
+{
+  CUmodule module = openmp_run ? openmp_run->function->module : NULL;
+  struct mailbox *mailbox = module ? find_mailbox (module) : NULL;
+
+  if (!mailbox || device != HOST_FALLBACK)
+    {
+      real_target () (device, region, count, addresses, sizes, kinds, flags,
+                      depend, arguments);
+      return;
+    }
+
+  restore_variables (module);
+  mailbox->count = count;
+  mailbox->addresses = (uintptr_t) addresses;
+  mailbox->sizes = (uintptr_t) sizes;
+  mailbox->kinds = (uintptr_t) kinds;
+  mailbox->device = device_number (module);
+  count_reverse_call (module->object.context, 1);
+  mailbox->region = (uintptr_t) region;
+  while (mailbox->region)
+    usleep (MAILBOX_POLL_US);
+  count_reverse_call (module->object.context, -1);
+  lend_variables (module);
+}
+
+bool
+GOMP_teams4 (unsigned low, unsigned high, unsigned limit, bool first)
+{
+  static void *_Atomic cache;
+  teams_fn *real = wf_sim_libgomp (__func__, &cache);
+
+  has_teams = true;
+  return real (low, high, limit, first);
+}
+
+int
+omp_is_initial_device (void)
+{
+  return !openmp_run;
+}
+
+int
+omp_get_device_num (void)
+{
+  static void *_Atomic cache;
+  query_fn *real = wf_sim_libgomp (__func__, &cache);
+
+  return openmp_run ? device_number (openmp_run->function->module)
+         : real     ? real ()
+                    : 0;
+}

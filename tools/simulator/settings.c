@@ -1,0 +1,327 @@
+/* Reading the WARPFIT_SIM_* variables.  */
+
+#include "simulator/settings.h"
+
+#include "occupancy/device.h"
+#include "occupancy/models.h"
+#include "simulator/output.h"
+#include "simulator/times.h"
+#include "text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum
+{
+  DEFAULT_HOLD = 256,
+
+  /* For an architecture of which the table has no model.  */
+  MADE_UP_SM_COUNT = 16,
+  MADE_UP_MEMORY_MIB = 8192
+};
+
+static const char default_card[] = "NVIDIA H100 80GB HBM3";
+
+struct wf_sim_settings wf_sim_settings;
+
+/* The lists are cut up in these copies, and point into them.  */
+static char *copies[4];
+static size_t copy_count;
+
+static const char *
+setting (const char *name)
+{
+  const char *value = secure_getenv (name);
+
+  return value && *value ? value : NULL;
+}
+
+static void
+reject (const char *name, const char *reason)
+{
+  wf_sim_complain ("ignoring %s=%s: %s", name, setting (name), reason);
+}
+
+static uint32_t
+read_number (const char *name, uint32_t max, uint32_t otherwise)
+{
+  uint64_t value = otherwise;
+  char reason[64];
+
+  if (setting (name) && !wf_parse_u64 (setting (name), max, &value))
+    {
+      snprintf (reason, sizeof reason, "expected a number from 0 to %u", max);
+      reject (name, reason);
+    }
+  return (uint32_t) value;
+}
+
+static uint64_t
+read_bytes (const char *name, uint64_t most)
+{
+  static const char units[] = "KMG";
+  const char *text = setting (name);
+  char digits[32];
+  uint64_t value;
+
+  if (!text)
+    return most;
+
+  int length = (int) strlen (text);
+  const char *unit = strchr (units, text[length - 1]);
+  int shift = unit ? 10 * (int) (unit - units + 1) : 0;
+  if (snprintf (digits, sizeof digits, "%.*s", length - (unit != NULL), text)
+          < (int) sizeof digits
+      && wf_parse_u64 (digits, most >> shift, &value))
+    return value << shift;
+  reject (name, "expected bytes, perhaps with K, M or G, that the card has");
+  return most;
+}
+
+static int
+open_output (const char *name)
+{
+  if (!setting (name))
+    return -1;
+
+  int file
+      = open (setting (name), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file < 0)
+    reject (name, strerror (errno));
+  return file;
+}
+
+static void
+pass_on_message (void *data, enum warpfit_log_level level, const char *message)
+{
+  if (level == WARPFIT_LOG_ERROR)
+    reject (data, message);
+  else
+    wf_sim_remark ("%s", message);
+}
+
+static void
+describe_card (struct wf_sim_card *card, const struct wf_model *model)
+{
+  snprintf (card->name, sizeof card->name, "%s", model->name);
+  card->arch = *wf_arch_find (model->major, model->minor);
+  card->sm_count = model->sm_count;
+  card->memory_bytes = (uint64_t) model->memory_mib << 20;
+  card->bytes_per_second = (uint64_t) model->bandwidth_mb_s * 1000000;
+}
+
+/* Describe DEVICE.  An architecture stands for its commonest model.  */
+
+static void
+describe_device (struct wf_sim_card *card, const struct warpfit_device *device)
+{
+  struct wf_model made_up = { .name = device->name,
+                              .major = device->arch.major,
+                              .minor = device->arch.minor,
+                              .sm_count = MADE_UP_SM_COUNT,
+                              .memory_mib = MADE_UP_MEMORY_MIB };
+  const struct wf_model *best = &made_up;
+
+  for (const struct wf_model *model = wf_models;
+       model < wf_models + wf_model_count; model++)
+    if (device->sm_count
+            ? strcmp (model->name, device->name) == 0
+            : model->major == made_up.major && model->minor == made_up.minor
+                  && (best == &made_up || model->commonness > best->commonness))
+      best = model;
+  describe_card (card, best);
+}
+
+static void
+read_card (char *name, struct wf_sim_card *card)
+{
+  struct warpfit_context *context;
+  struct warpfit_device *device;
+
+  for (size_t i = 0; i < wf_model_count; i++)
+    if (strcmp (wf_models[i].name, default_card) == 0)
+      describe_card (card, &wf_models[i]);
+  if (!setting (name)
+      || warpfit_context_new (pass_on_message, name, &context) != WARPFIT_OK)
+    return;
+  if (warpfit_device_from_name (context, setting (name), &device) == WARPFIT_OK)
+    {
+      describe_device (card, device);
+      warpfit_device_free (device);
+    }
+  warpfit_context_free (context);
+}
+
+/* Put a lasting copy of the list NAME in *TEXT, and return room for as many
+   items of SIZE bytes as it can have.  Return null if it is not set.  */
+
+static void *
+start_list (const char *name, size_t size, char **text)
+{
+  size_t count = 1;
+
+  if (!setting (name))
+    return NULL;
+  for (const char *p = setting (name); *p; p++)
+    count += *p == ';';
+  *text = copies[copy_count++] = strdup (setting (name));
+
+  void *items = *text ? calloc (count, size) : NULL;
+  if (!items)
+    reject (name, strerror (ENOMEM));
+  return items;
+}
+
+/* Read the list NAME.  FAULT_IN says what is wrong with a value, if anything.
+ */
+
+static void
+read_rules (const char *name, const char *(*fault_in) (const char *),
+            struct wf_sim_rules *rules)
+{
+  char *rest = NULL;
+
+  rules->list = start_list (name, sizeof *rules->list, &rest);
+  for (char *item; rules->list && (item = strsep (&rest, ";"));)
+    {
+      char *sign = strchr (item, '=');
+      const char *value = sign ? sign + 1 : item;
+
+      if (!*item)
+        continue;
+      if (fault_in (value))
+        {
+          reject (name, fault_in (value));
+          rules->count = 0;
+          return;
+        }
+      if (sign)
+        *sign = '\0';
+      rules->list[rules->count++]
+          = (struct wf_sim_rule){ sign ? item : NULL, value };
+    }
+}
+
+static const char *
+fault_in_registers (const char *text)
+{
+  uint64_t count;
+
+  return wf_parse_u64 (text, WF_MAX_REGISTERS, &count) && count
+             ? NULL
+             : "expected N or PATTERN=N[;...], with N from 1 to 255";
+}
+
+/* Return our own copy of the name of the entry point CALL, or null.  */
+
+static const char *
+known_call (const char *call)
+{
+  static const char *const names[][2] = {
+#define WF_SIM_CALL(name, suffix, need, parameters, arguments)                 \
+  { #name, #name #suffix },
+#include "simulator/calls.def"
+#undef WF_SIM_CALL
+  };
+
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (strcmp (call, names[i][0]) == 0 || strcmp (call, names[i][1]) == 0)
+      return names[i][0];
+  return NULL;
+}
+
+static const char *
+parse_failure (char *item, struct wf_sim_failure *failure)
+{
+  const char *call = strsep (&item, ":");
+  const char *nth = strsep (&item, ":");
+  uint64_t code = 0;
+
+  failure->call = known_call (call);
+  if (!failure->call && strcmp (call, "*") != 0)
+    return "the simulator has no such call";
+  if ((nth && !wf_parse_u64 (nth, UINT64_MAX, &failure->nth))
+      || (item && !(wf_parse_u64 (item, CUDA_ERROR_UNKNOWN, &code) && code)))
+    return "expected CALL[:NTH[:CODE]], with CODE from 1 to 999";
+  failure->code = (CUresult) code;
+  return NULL;
+}
+
+static void
+read_failures (const char *name, struct wf_sim_settings *settings)
+{
+  char *rest = NULL;
+
+  settings->failures = start_list (name, sizeof *settings->failures, &rest);
+  for (char *item; settings->failures && (item = strsep (&rest, ";"));)
+    {
+      if (!*item)
+        continue;
+
+      const char *fault = parse_failure (
+          item, &settings->failures[settings->failure_count++]);
+      if (fault)
+        {
+          reject (name, fault);
+          settings->failure_count = 0;
+          return;
+        }
+    }
+}
+
+static void
+read_all (void)
+{
+  struct wf_sim_settings *settings = &wf_sim_settings;
+
+  settings->quiet = read_number ("WARPFIT_SIM_QUIET", 1, 0);
+  read_card ("WARPFIT_SIM_DEVICE", &settings->card);
+  settings->cards = read_number ("WARPFIT_SIM_COUNT", WF_SIM_MAX_CARDS, 1);
+  settings->free_bytes
+      = read_bytes ("WARPFIT_SIM_MEMORY", settings->card.memory_bytes);
+  settings->hold = read_number ("WARPFIT_SIM_HOLD", 1000000, DEFAULT_HOLD);
+  settings->trace = open_output ("WARPFIT_SIM_TRACE");
+  settings->stats = open_output ("WARPFIT_SIM_STATS");
+  read_failures ("WARPFIT_SIM_FAIL", settings);
+  read_rules ("WARPFIT_SIM_REGISTERS", fault_in_registers,
+              &settings->registers);
+  read_rules ("WARPFIT_SIM_CALLEE_REGISTERS", fault_in_registers,
+              &settings->callee_registers);
+  read_rules ("WARPFIT_SIM_TIMES", wf_sim_fault_in_script, &settings->times);
+
+  /* A resolver must not print, so its variable is checked here.  */
+  read_number ("WARPFIT_SIM_OCCUPANCY_API", 1, 1);
+}
+
+void
+wf_sim_read_settings (void)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+  pthread_once (&once, read_all);
+}
+
+bool
+wf_sim_has_occupancy_api (void)
+{
+  const char *value = setting ("WARPFIT_SIM_OCCUPANCY_API");
+
+  return !value || value[0] != '0' || value[1] != '\0';
+}
+
+const char *
+wf_sim_rule_for (const struct wf_sim_rules *rules, const char *name)
+{
+  const char *otherwise = NULL;
+
+  for (size_t i = 0; i < rules->count; i++)
+    if (!rules->list[i].pattern)
+      otherwise = rules->list[i].value;
+    else if (fnmatch (rules->list[i].pattern, name, 0) == 0)
+      return rules->list[i].value;
+  return otherwise;
+}

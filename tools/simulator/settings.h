@@ -1,0 +1,70 @@
+/* The WARPFIT_SIM_* variables.  docs/simulator.md describes them.  */
+
+#ifndef WF_SIM_SETTINGS_H
+#define WF_SIM_SETTINGS_H
+
+#include "cuda.h"
+#include "occupancy/arch.h"
+
+enum
+{
+  WF_SIM_MAX_CARDS = 64
+};
+
+struct wf_sim_card
+{
+  char name[128];
+  struct wf_arch arch;
+  uint32_t sm_count;
+  uint64_t memory_bytes, bytes_per_second;
+};
+
+struct wf_sim_failure
+{
+  const char *call; /* Null for any.  */
+  uint64_t nth;     /* Zero for every one.  */
+  CUresult code;    /* Zero for the usual one.  */
+  uint64_t seen;
+};
+
+/* A list of PATTERN=VALUE, in which a value alone is for all other names.  */
+
+struct wf_sim_rules
+{
+  struct wf_sim_rule
+  {
+    const char *pattern, *value;
+  } * list;
+  size_t count;
+};
+
+struct wf_sim_settings
+{
+  struct wf_sim_card card;
+  uint32_t cards;
+  uint64_t free_bytes;
+  uint32_t hold;
+  bool quiet;
+  int trace, stats; /* Open files, or -1.  */
+  struct wf_sim_failure *failures;
+  size_t failure_count;
+  struct wf_sim_rules registers, callee_registers, times;
+};
+
+extern struct wf_sim_settings wf_sim_settings;
+
+/* Fill wf_sim_settings, the first time.  A bad value gets a complaint, and
+   the default.  */
+
+void wf_sim_read_settings (void);
+
+/* This one reads the environment itself, and is fit for a resolver.  */
+
+bool wf_sim_has_occupancy_api (void);
+
+/* Return the value that RULES give to NAME, or null.  */
+
+const char *wf_sim_rule_for (const struct wf_sim_rules *rules,
+                             const char *name);
+
+#endif
