@@ -1,0 +1,201 @@
+/* What the parts of the GPU kit's runner share.  The runner never opens the
+   driver: all that can hang or crash is a child process.  */
+
+#ifndef KIT_RUNNER_H
+#define KIT_RUNNER_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "../child.h"
+#include "../statistics.h"
+
+#define COUNT_OF(array) (sizeof (array) / sizeof *(array))
+
+extern struct kit
+{
+  const char *folder;   /* The kit's own.  */
+  const char *loader;   /* Its dynamic linker, if the machine's is too old.  */
+  const char *simulate; /* The card to simulate, or null.  */
+  bool simulated;       /* That, or the driver turned out to be a simulator. */
+  json_t *card;         /* What the card probe printed, or null.  */
+  const char *part;     /* The one that is running.  */
+  double part_deadline; /* No child starts after this.  */
+  double deadline; /* No child lasts beyond this.  Zero if there is no card.  */
+} kit;
+
+/* Each part has a function that runs it, and one that prints what is known so
+   far to a summary and returns the same as JSON.  */
+
+void run_card (void);
+json_t *report_card (FILE *out);
+void run_truth (void);
+json_t *report_truth (FILE *out);
+void run_hazards (void);
+json_t *report_hazards (FILE *out);
+void run_speed (void);
+json_t *report_speed (FILE *out);
+void run_cases (void);
+json_t *report_cases (FILE *out);
+void run_sweep (void);
+json_t *report_sweep (FILE *out);
+void run_tuned (void);
+json_t *report_tuned (FILE *out);
+
+/* main.c.  */
+
+/* Write the results as they stand.  */
+
+void save (void);
+
+/* Record that the kit failed to do WHAT, and why.  */
+
+void fail (const char *what, const char *why);
+
+/* Return whether the running part may start another child.  */
+
+bool time_left (void);
+
+/* output.c.  */
+
+/* Make the folder NAME for the results, and return its full name.  */
+
+char *open_output (const char *name);
+
+/* Replace the file NAME of that folder with TEXT, all at once.  */
+
+void write_output (const char *name, const char *text);
+
+/* Add to the folder's log.  */
+
+void log_text (const char *format, ...) __attribute__ ((format (printf, 1, 2)));
+
+/* Print a line of a summary, marked if it is simulated.  */
+
+void say (FILE *out, const char *format, ...)
+    __attribute__ ((format (printf, 2, 3)));
+
+/* Return TEXT as a JSON string that is safe to show.  */
+
+json_t *json_text (const char *text);
+
+/* Return VALUE, or null if it is zero or not finite.  */
+
+json_t *json_figure (double value);
+
+/* Print whether the TARGET was MET, and return the same.  There is no verdict
+   unless it was MEASURED, on a real card.  */
+
+json_t *judge (FILE *out, const char *target, bool measured, bool met);
+
+/* launch.c.  */
+
+enum plugin
+{
+  GCC,
+  OURS,
+  PLUGINS
+};
+
+extern const char *const plugin_names[PLUGINS];
+
+/* Set up what every child inherits, with SCRATCH as a folder for caches.  */
+
+void prepare_environment (const char *scratch);
+
+/* Run the kit's program ARGV under PLUGIN, with the further SETTINGS.  Both
+   lists end with a null.  */
+
+struct child launch (enum plugin plugin, const char *const *argv,
+                     const char *const *settings);
+
+/* Start ARGV, and leave it running until the runner exits.  */
+
+void launch_in_background (const char *const *argv);
+
+/* Return an array of the JSON objects that CHILD printed.  */
+
+json_t *objects_from (const struct child *child);
+
+/* Return how CHILD ended and its last words, for the caller to free.  */
+
+char *last_words (const struct child *child);
+
+/* Record that CHILD failed to do WHAT.  */
+
+void fail_child (const char *what, const struct child *child);
+
+/* programs.c.  */
+
+enum size
+{
+  SMALL,
+  LARGE,
+  SIZES
+};
+
+extern const char *const size_names[SIZES];
+
+/* What decides a program's time.  */
+
+enum kind
+{
+  CLASS_LAUNCHES,
+  CLASS_WORKERS,
+  CLASS_GANGS,
+  CLASS_OPENMP,
+  CLASSES
+};
+
+struct program
+{
+  const char *name;
+  enum kind kind; /* At the large size.  At the small one it is launches.  */
+};
+
+enum
+{
+  PROGRAMS = 14
+};
+
+extern const struct program programs[PROGRAMS];
+
+/* One process's figures for each size: zeros where it gave none.  */
+
+struct timing
+{
+  double seconds[SIZES]; /* For a step.  */
+  double traffic[SIZES]; /* Bytes that a step moves.  */
+
+  /* From warpfit's report, if that was asked for.  */
+  struct geometry
+  {
+    unsigned registers, shared;
+    unsigned gangs, workers, vector;
+  } geometry;
+};
+
+long size_in_bytes (enum size size);
+
+/* Time PROGRAM under PLUGIN with SETTINGS, at the sizes from FIRST to LAST,
+   after WARM_STEPS.  Record any failure, and return whether there was none. */
+
+bool time_program (const struct program *program, enum plugin plugin,
+                   const char *const *settings, enum size first, enum size last,
+                   int warm_steps, struct timing *timing);
+
+/* sweep.c.  */
+
+/* Return the best time of program INDEX in the sweep, or zero.  */
+
+double best_swept (size_t index, enum size size);
+
+/* cases.c.  */
+
+/* Run the program NAME of the failure cases, which may take a MODE.  */
+
+struct child launch_case (enum plugin plugin, const char *name,
+                          const char *mode, const char *setting);
+
+#endif

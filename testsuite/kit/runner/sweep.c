@@ -1,0 +1,253 @@
+/* The part that times each kernel over waves and workers, and writes the table
+   that testsuite/warpfit.kit replays.  */
+
+#include <math.h>
+
+#include "runner.h"
+#include "warpfit.h"
+
+/* A point costs a process, and a slow machine will not get through them all.
+   So they come in order of what they tell: the heuristic's own, then one size
+   changed at a time, then both.  Zero stands for the heuristic's value.  */
+
+static const struct point
+{
+  unsigned workers;
+  double waves;
+} points[] = {
+  { 0, 0 },  { 0, 1 },  { 32, 0 },  { 0, 16 },  { 8, 0 },   { 0, 4 },
+  { 4, 0 },  { 0, 64 }, { 16, 0 },  { 0, 0.5 }, { 2, 0 },   { 0, 2 },
+  { 0, 8 },  { 1, 0 },  { 4, 1 },   { 16, 1 },  { 32, 1 },  { 8, 1 },
+  { 4, 16 }, { 8, 16 }, { 16, 16 }, { 32, 16 }, { 32, 64 }, { 2, 16 },
+  { 4, 4 },  { 8, 4 },  { 16, 4 },  { 32, 4 },  { 2, 4 },   { 2, 1 },
+};
+
+enum
+{
+  SIMULATED_POINTS = 4,
+  MOST_OPENMP_WAVES = 4 /* A wave's stacks take hundreds of MiB.  */
+};
+
+/* What each program did at the points that it was run at.  The first is the
+   heuristic's.  */
+
+static struct sweep
+{
+  struct timing timings[COUNT_OF (points)];
+  size_t count;
+  bool broken;
+} sweeps[PROGRAMS];
+
+static struct warpfit_limits limits = { .size = sizeof limits };
+
+static bool
+has_open_workers (const struct program *program)
+{
+  return program->kind == CLASS_WORKERS || program->kind == CLASS_OPENMP;
+}
+
+/* Return the gangs that DEVICE holds at once of the kernel that had GEOMETRY,
+   if each has WORKERS.  */
+
+static double
+wave (const struct warpfit_device *device, const struct geometry *geometry,
+      unsigned workers)
+{
+  struct warpfit_kernel kernel = { .size = sizeof kernel,
+                                   .registers = geometry->registers,
+                                   .static_shared = geometry->shared };
+  struct warpfit_occupancy result = { .size = sizeof result };
+
+  warpfit_occupancy_at (device, &kernel, workers * geometry->vector, &result);
+  return (double) result.blocks_per_sm * limits.sm_count;
+}
+
+/* Put in PIN, of SIZE bytes, the setting for POINT of program INDEX.  Return
+   false if that point does not apply, cannot launch, or has been run.  */
+
+static bool
+pin_for (const struct warpfit_device *device, size_t index, struct point point,
+         char *pin, size_t size)
+{
+  const struct sweep *sweep = &sweeps[index];
+  const struct geometry *first = &sweep->timings[0].geometry;
+  bool open = has_open_workers (&programs[index]);
+
+  if ((point.workers && !open)
+      || (programs[index].kind == CLASS_OPENMP
+          && point.waves > MOST_OPENMP_WAVES))
+    return false;
+  if (!point.workers)
+    point.workers = first->workers;
+  if (point.waves == 0)
+    point.waves = first->gangs / fmax (1, wave (device, first, first->workers));
+
+  unsigned gangs
+      = (unsigned) lround (point.waves * wave (device, first, point.workers));
+  for (size_t i = 0; i < sweep->count; i++)
+    if (sweep->timings[i].geometry.gangs == gangs
+        && sweep->timings[i].geometry.workers == point.workers)
+      return false;
+
+  /* With a precision of zero, a zero prints as nothing.  */
+  snprintf (pin, size, "WARPFIT_PIN=*=%u:%.0u", gangs,
+            open ? point.workers : 0);
+  return gangs > 0;
+}
+
+static void
+run_point (const struct warpfit_device *device, size_t index,
+           struct point point)
+{
+  struct sweep *sweep = &sweeps[index];
+  struct timing timing = { 0 };
+  char pin[64] = "WARPFIT_PIN=";
+
+  if (sweep->broken
+      || (sweep->count && !pin_for (device, index, point, pin, sizeof pin))
+      || !time_left ())
+    return;
+
+  /* A program that hangs would do so again, and take the others' time.  */
+  sweep->broken = !time_program (
+      &programs[index], OURS, (const char *[]){ pin, "WARPFIT_REPORT=1", NULL },
+      SMALL, LARGE, 1, &timing);
+  if (!sweep->broken)
+    sweep->timings[sweep->count++] = timing;
+  save ();
+}
+
+void
+run_sweep (void)
+{
+  size_t count = kit.simulate ? SIMULATED_POINTS : COUNT_OF (points);
+  struct warpfit_context *context = NULL;
+  struct warpfit_device *device = NULL;
+
+#define LIMIT(name) #name, &limits.name
+  if (json_unpack (kit.card, "{si si si si si si si}", LIMIT (major),
+                   LIMIT (minor), LIMIT (sm_count), LIMIT (warps_per_sm),
+                   LIMIT (blocks_per_sm), LIMIT (regs_per_sm),
+                   LIMIT (smem_per_sm))
+          != 0
+      || warpfit_context_new (NULL, NULL, &context) != WARPFIT_OK
+      || warpfit_device_from_limits (context, &limits, &device) != WARPFIT_OK)
+    fail ("finding the size of a wave", "the card's limits are not known");
+#undef LIMIT
+
+  for (size_t point = 0; device && point < count; point++)
+    for (size_t i = 0; i < PROGRAMS; i++)
+      run_point (device, i, points[point]);
+  warpfit_device_free (device);
+  warpfit_context_free (context);
+}
+
+static const struct timing *
+best_timing (const struct sweep *sweep, enum size size)
+{
+  const struct timing *best = sweep->timings;
+
+  for (size_t i = 1; i < sweep->count; i++)
+    if (sweep->timings[i].seconds[size] < best->seconds[size])
+      best = &sweep->timings[i];
+  return best;
+}
+
+double
+best_swept (size_t index, enum size size)
+{
+  const struct sweep *sweep = &sweeps[index];
+
+  return sweep->count > 1 ? best_timing (sweep, size)->seconds[size] : 0;
+}
+
+/* Write the points of program INDEX at SIZE to TABLE, and return them.  */
+
+static json_t *
+list_points (FILE *table, size_t index, enum size size)
+{
+  const struct program *program = &programs[index];
+  json_t *list = json_array ();
+
+  for (size_t i = 0; i < sweeps[index].count; i++)
+    {
+      const struct timing *timing = &sweeps[index].timings[i];
+      const struct geometry *at = &timing->geometry;
+
+      fprintf (table, "%s\t%s\t%s\t%u\t%u\t%u\t%u\t%u\t%u\t%.6e\n",
+               program->name, size_names[size],
+               program->kind == CLASS_OPENMP ? "openmp" : "openacc",
+               at->registers, at->shared, has_open_workers (program), at->gangs,
+               at->workers, at->vector, timing->seconds[size]);
+      json_array_append_new (
+          list, json_pack ("{sI sI sf}", "gangs", (json_int_t) at->gangs,
+                           "workers", (json_int_t) at->workers, "seconds",
+                           timing->seconds[size]));
+    }
+  return list;
+}
+
+static FILE *
+begin_table (char **text, size_t *size)
+{
+  FILE *table = open_memstream (text, size);
+  const char *name = json_string_value (json_object_get (kit.card, "name"));
+
+  if (!table)
+    abort ();
+  fprintf (table,
+           "# card\t%s\n# simulated\t%d\n"
+           "# limits\t%u\t%u\t%u\t%u\t%u\t%u\t%u\n"
+           "program\tsize\tmodel\tregisters\tshared\topen_workers\tgangs\t"
+           "workers\tvector\tseconds\n",
+           name ? name : "unknown", kit.simulated, limits.major, limits.minor,
+           limits.sm_count, limits.warps_per_sm, limits.blocks_per_sm,
+           limits.regs_per_sm, limits.smem_per_sm);
+  return table;
+}
+
+json_t *
+report_sweep (FILE *out)
+{
+  json_t *rows = json_array ();
+  double worst = 0;
+  int compared = 0;
+  char *text;
+  size_t length;
+  FILE *table = begin_table (&text, &length);
+
+  say (out, "Sweep, in gangs x workers; sweep.tsv has every point");
+  say (out, "  %-15s %-5s %6s %12s %12s %10s %10s", "program", "size", "points",
+       "heuristic", "best", "best, us", "over best");
+  for (enum size size = SMALL; size < SIZES; size++)
+    for (size_t i = 0; i < PROGRAMS; i++)
+      {
+        const struct sweep *sweep = &sweeps[i];
+        const struct timing *first = sweep->timings;
+        const struct timing *best = best_timing (sweep, size);
+
+        if (sweep->count == 0)
+          continue;
+
+        double over = first->seconds[size] / best->seconds[size];
+        worst = fmax (worst, over);
+        compared += sweep->count > 1;
+        say (out, "  %-15s %-5s %6zu %7u x %-2u %7u x %-2u %10.1f %10.2f",
+             programs[i].name, size_names[size], sweep->count,
+             first->geometry.gangs, first->geometry.workers,
+             best->geometry.gangs, best->geometry.workers,
+             best->seconds[size] * 1e6, over);
+        json_array_append_new (
+            rows, json_pack ("{ss ss sb so so}", "program", programs[i].name,
+                             "size", size_names[size], "simulated",
+                             kit.simulated, "over_best", json_figure (over),
+                             "points", list_points (table, i, size)));
+      }
+  fclose (table);
+  write_output ("sweep.tsv", text);
+  free (text);
+  return json_pack ("{so so}", "rows", rows, "target",
+                    judge (out, "the heuristic within 10% of the best",
+                           compared == PROGRAMS * SIZES || worst > 1.1,
+                           worst <= 1.1));
+}
