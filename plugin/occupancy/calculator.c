@@ -104,6 +104,16 @@ shared_pool (const struct wf_arch *arch, const struct warpfit_kernel *kernel,
   return arch->smem_per_sm;
 }
 
+/* Return all ones if CONDITION holds, and otherwise zero.  Where kernels differ
+   at random, a branch would be mispredicted at a cost above the rest of the
+   calculation; 'make bench' shows it.  */
+
+static inline uint32_t
+mask_if (bool condition)
+{
+  return -(uint32_t) condition;
+}
+
 /* Also store in *ALLOCATED the bytes that a block takes.  */
 
 static inline uint32_t
@@ -119,11 +129,12 @@ blocks_by_shared (const struct warpfit_device *device,
   *allocated = need;
   if (used > wf_shared_allowed (device, kernel))
     return 0;
-  if (need == 0)
-    return WARPFIT_UNLIMITED;
-  if (kernel->cache_preference | kernel->flags)
-    return shared_pool (arch, kernel, need) / need;
-  return arch->smem_per_sm / need;
+
+  uint32_t pool = kernel->cache_preference | kernel->flags
+                      ? shared_pool (arch, kernel, need)
+                      : arch->smem_per_sm;
+  return pool / (need | (need == 0))
+         | (mask_if (need == 0) & WARPFIT_UNLIMITED);
 }
 
 static inline uint32_t
@@ -159,15 +170,21 @@ blocks_by_size (const struct warpfit_device *device,
   result->by_warps = arch->warps_per_sm / warps;
   if (registers == 0)
     result->by_registers = WARPFIT_UNLIMITED;
-  else if (threads > wf_threads_for_registers (device, registers))
+  else if (registers > WF_MAX_REGISTERS)
     result->by_registers = 0;
-  else if (arch->regs_go_to_blocks)
-    result->by_registers
-        = arch->regs_per_sm
-          / (uint32_t) wf_round_up ((uint64_t) WF_WARP_SIZE * warps * registers,
-                                    arch->reg_alloc_unit);
   else
-    result->by_registers = device->sm_warps_by_regs[registers] / warps;
+    {
+      uint64_t blocks = arch->regs_go_to_blocks
+                            ? arch->regs_per_sm
+                                  / wf_round_up ((uint64_t) WF_WARP_SIZE * warps
+                                                     * registers,
+                                                 arch->reg_alloc_unit)
+                            : device->sm_warps_by_regs[registers] / warps;
+
+      result->by_registers
+          = (uint32_t) blocks
+            & mask_if (threads <= wf_threads_for_registers (device, registers));
+    }
 
   /* The driver gives up the caching if a block does not fit half an SM.  */
   if (wants_half_sm (arch, kernel) && result->by_registers >= 2)
