@@ -70,6 +70,9 @@ prepare_environment (const char *scratch)
     {
       setenv ("WARPFIT_SIM_DEVICE", kit.simulate, 1);
       setenv ("WARPFIT_SIM_QUIET", "1", 1);
+
+      /* With a toolkit to hand, it would compile every image in each run.  */
+      setenv ("PATH", scratch, 1);
     }
 }
 

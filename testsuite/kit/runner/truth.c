@@ -102,6 +102,7 @@ run_truth (void)
   probe (truths, "table", true);
   probe (truths, "calculator", true);
   probe (truths, "guard", true);
+  probe (truths, "barriers", false);
   probe (truths, "errors", false);
   probe (truths, "modules", false);
   probe (truths, "cubins", false);

@@ -130,12 +130,14 @@ probe_carveouts (void)
 /* OpenACC code with wide workers uses 16.  No attribute tells the count, so
    if the driver heeds it, only the driver can answer for such a kernel.  */
 
-static void
+void
 probe_barriers (void)
 {
   struct tally tally = { 0 };
 
-  for (uint32_t count = 1; count <= card->arch.barriers_per_block; count++)
+  for (uint32_t count = 1; cuda->cuOccupancyMaxActiveBlocksPerMultiprocessor
+                           && count <= card->arch.barriers_per_block;
+       count++)
     {
       struct probe probe = probe_new (&(struct recipe){ .barriers = count });
 
@@ -158,5 +160,4 @@ probe_calculator (void)
     }
   probe_registers ();
   probe_carveouts ();
-  probe_barriers ();
 }

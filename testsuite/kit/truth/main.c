@@ -96,11 +96,12 @@ main (int argc, char **argv)
     const char *name;
     void (*run) (void);
   } probes[] = {
-    { "card", probe_card },       { "table", probe_table },
-    { "guard", probe_guard },     { "calculator", probe_calculator },
-    { "errors", probe_errors },   { "modules", probe_modules },
-    { "cubins", probe_cubins },   { "grid", probe_grid },
-    { "overrun", probe_overrun }, { "local", probe_local },
+    { "card", probe_card },         { "table", probe_table },
+    { "guard", probe_guard },       { "calculator", probe_calculator },
+    { "errors", probe_errors },     { "modules", probe_modules },
+    { "cubins", probe_cubins },     { "grid", probe_grid },
+    { "overrun", probe_overrun },   { "local", probe_local },
+    { "barriers", probe_barriers },
   };
   static struct warpfit_context *context;
   CUcontext cuda_context;

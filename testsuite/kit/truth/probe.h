@@ -24,6 +24,7 @@ extern bool small_sizes;
 void probe_card (void);
 void probe_table (void);
 void probe_calculator (void);
+void probe_barriers (void);
 void probe_guard (void);
 void probe_errors (void);
 void probe_modules (void);
