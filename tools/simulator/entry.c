@@ -119,6 +119,11 @@ OLD_NAME (cuDeviceGetUuid);
 OLD_NAME (cuLinkAddData);
 OLD_NAME (cuLinkCreate);
 
+/* NVIDIA's header for CUDA 13 uses this name.  */
+
+WF_SIM_EXPORT __typeof__ (cuEventElapsedTime) cuEventElapsedTime_v2
+    __attribute__ ((alias ("cuEventElapsedTime")));
+
 /* dlsym gives what the resolver of an indirect function returns, so that a
    null makes the symbol absent, as it is from a driver before CUDA 6.5.  */
 

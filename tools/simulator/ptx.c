@@ -308,6 +308,15 @@ take_kernel (struct token *token, struct wf_sim_symbols *symbols)
                                           : CUDA_ERROR_INVALID_PTX;
 }
 
+/* Return whether the function NAME stands for a reverse offload.  GCC lists
+   those among its kernels, and a driver gives handles to them.  */
+
+static bool
+is_reverse_stub (const struct token *name)
+{
+  return memmem (name->text, name->length, "$nohost$", strlen ("$nohost$"));
+}
+
 CUresult
 wf_sim_scan_ptx (const char *text, struct wf_sim_symbols *symbols)
 {
@@ -319,7 +328,8 @@ wf_sim_scan_ptx (const char *text, struct wf_sim_symbols *symbols)
     if (take (&token, ".extern"))
       while (token.length && !take (&token, ";"))
         advance (&token);
-    else if (take (&token, ".entry"))
+    else if (take (&token, ".entry")
+             || (take (&token, ".func") && is_reverse_stub (&token)))
       result = take_kernel (&token, symbols);
     else if (take (&token, ".global") || take (&token, ".const"))
       result = take_variables (&token, symbols, NULL);

@@ -165,12 +165,14 @@ run_on_one_thread (void *arguments)
 static void
 run_openmp (const struct wf_sim_kernel_run *run)
 {
+  void *no_clauses[] = { NULL };
+
   /* libgomp's own fallback hides this thread's teams and settings.  */
   openmp_run = run;
   has_teams = false;
   real_target () (HOST_FALLBACK, run_on_one_thread, 0,
                   wf_sim_pointer (run->work.arguments), NULL, NULL, 0, NULL,
-                  NULL);
+                  no_clauses);
   openmp_run = NULL;
   if (has_teams || run->blocks == 1)
     return;
