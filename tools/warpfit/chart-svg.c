@@ -57,12 +57,6 @@ put_escaped (FILE *out, const char *shown, size_t length)
       fputc (*p, out);
 }
 
-static bool
-continues_character (char byte)
-{
-  return (byte & 0xc0) == 0x80;
-}
-
 /* Write TEXT, with its middle left out if it is longer than MOST bytes.  */
 
 static void
@@ -75,9 +69,9 @@ put_text (FILE *out, const char *text, size_t most)
     {
       size_t head = most / 2, tail = length - most / 2;
 
-      while (continues_character (shown[head]))
+      while (wf_continues_character (shown[head]))
         head--;
-      while (continues_character (shown[tail]))
+      while (wf_continues_character (shown[tail]))
         tail++;
       put_escaped (out, shown, head);
       fputs ("&#x2026;", out);

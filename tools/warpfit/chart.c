@@ -106,7 +106,7 @@ wf_chart_new (const struct warpfit_device *device,
                  kernel->name ? kernel->name : "", wf_device_title (device)),
     .subtitle = wf_format (
         "%s, %s: %s per SM, %s, limited by %s", wf_counted (threads, "thread"),
-        wf_usage_text (kernel, true), wf_counted (own.blocks_per_sm, "block"),
+        wf_usage_text (kernel, ""), wf_counted (own.blocks_per_sm, "block"),
         wf_percent (own.occupancy), wf_limit_names (own.limited_by)),
     .occupancy = own.occupancy,
     .plots = { plot_threads (device, *kernel, threads),

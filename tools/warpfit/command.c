@@ -17,7 +17,7 @@ static struct kept
 } *volatile kept;
 
 void *
-wf_keep (void *block)
+wf_retain (void *block)
 {
   struct kept *link = block ? malloc (sizeof *link) : NULL;
 
@@ -34,7 +34,7 @@ wf_keep (void *block)
 void *
 wf_alloc (size_t count, size_t size)
 {
-  return wf_keep (calloc (count ? count : 1, size));
+  return wf_retain (calloc (count ? count : 1, size));
 }
 
 WF_PRINTF (1, 0)
@@ -43,7 +43,7 @@ format_list (const char *format, va_list ap)
 {
   char *text;
 
-  return wf_keep (vasprintf (&text, format, ap) < 0 ? NULL : text);
+  return wf_retain (vasprintf (&text, format, ap) < 0 ? NULL : text);
 }
 
 char *

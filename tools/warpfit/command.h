@@ -21,6 +21,9 @@ enum wf_exit
 
 int wf_devices_main (int argc, char **argv);
 int wf_occupancy_main (int argc, char **argv);
+int wf_inspect_main (int argc, char **argv);
+int wf_plan_main (int argc, char **argv);
+int wf_check_main (int argc, char **argv);
 int wf_run_main (int argc, char **argv);
 
 /* Print a line on standard error, after "warpfit: ".  Whatever the arguments
@@ -33,9 +36,9 @@ void wf_message (const char *format, ...) WF_PRINTF (1, 2);
 _Noreturn void wf_fatal (const char *format, ...) WF_PRINTF (1, 2);
 
 /* The command is short-lived, so what it allocates lasts until it exits, and
-   running out of memory is fatal.  wf_keep adopts a block from malloc.  */
+   running out of memory is fatal.  wf_retain takes a block from malloc.  */
 
-void *wf_keep (void *block) __attribute__ ((returns_nonnull));
+void *wf_retain (void *block) __attribute__ ((returns_nonnull));
 void *wf_alloc (size_t count, size_t size); /* Filled with zeros.  */
 char *wf_format (const char *format, ...) WF_PRINTF (1, 2);
 

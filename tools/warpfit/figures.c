@@ -140,19 +140,20 @@ wf_needs_opt_in (const struct warpfit_device *device,
 }
 
 const char *
-wf_usage_text (const struct warpfit_kernel *kernel, bool has_registers)
+wf_usage_text (const struct warpfit_kernel *kernel, const char *remark)
 {
   const char *shared = wf_counted (kernel->static_shared, "byte");
 
   if (kernel->dynamic_shared)
     shared = wf_format ("%u + %u bytes", kernel->static_shared,
                         kernel->dynamic_shared);
-  return wf_format ("%s, %s shared memory",
-                    has_registers ? wf_counted (kernel->registers, "register")
-                                  : "unknown registers",
-                    kernel->static_shared || kernel->dynamic_shared
-                        ? wf_format ("%s of", shared)
-                        : "no");
+  return wf_format (
+      "%s, %s shared memory",
+      remark ? wf_join (wf_counted (kernel->registers, "register"), "", remark)
+             : "unknown registers",
+      kernel->static_shared || kernel->dynamic_shared
+          ? wf_format ("%s of", shared)
+          : "no");
 }
 
 struct warpfit_occupancy

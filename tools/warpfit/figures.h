@@ -26,10 +26,11 @@ extern const struct argp wf_figures_argp;
 bool wf_needs_opt_in (const struct warpfit_device *device,
                       const struct warpfit_kernel *kernel);
 
-/* Return such as "16 registers, 16000 bytes of shared memory".  */
+/* Return such as "16 registers, 16000 bytes of shared memory", with REMARK
+   after the registers.  If that is null they are unknown.  */
 
 const char *wf_usage_text (const struct warpfit_kernel *kernel,
-                           bool has_registers);
+                           const char *remark);
 
 /* As warpfit_occupancy_at.  */
 

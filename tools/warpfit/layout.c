@@ -48,7 +48,7 @@ own_folder (void)
   if (!path)
     return WF_BINDIR;
   *strrchr (path, '/') = '\0';
-  return wf_keep (path);
+  return wf_retain (path);
 }
 
 const char *
@@ -64,7 +64,7 @@ wf_library_folder (const char *file)
 
   for (size_t i = 0; i < WF_COUNT (folders); i++)
     if (access (wf_format ("%s/%s", folders[i], file), R_OK) == 0)
-      return wf_keep (realpath (folders[i], NULL));
+      return wf_retain (realpath (folders[i], NULL));
   wf_fatal ("cannot find %s in %s: warpfit is not wholly installed", file,
             folders[0]);
 }

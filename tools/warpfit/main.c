@@ -19,6 +19,9 @@ static const struct subcommand
   { "devices", wf_devices_main, "List the GPUs that are present or known" },
   { "occupancy", wf_occupancy_main,
     "Say how many blocks an SM holds, and why" },
+  { "inspect", wf_inspect_main, "List what the kernels in files use" },
+  { "plan", wf_plan_main, "Give each kernel's sizes, and what would help" },
+  { "check", wf_check_main, "Fail if a kernel cannot launch, for CI" },
   { "run", wf_run_main, "Run a GCC offload program with warpfit's sizes" },
 };
 

@@ -93,10 +93,11 @@ find_answer (const struct warpfit_device *device,
              const struct wf_figures *figures)
 {
   const struct warpfit_kernel *kernel = &figures->kernel;
+  const struct warpfit_request open = { .size = sizeof open };
   struct answer answer = {
     .device = device,
     .at = wf_occupancy (device, kernel, figures->threads),
-    .steps = wf_find_steps (device, kernel, figures->threads, true),
+    .steps = wf_find_steps (device, kernel, figures->threads, &open),
   };
   struct warpfit_request request = { .size = sizeof request,
                                      .workers = 1,
@@ -164,7 +165,7 @@ print_text (const struct question *question, const struct answer *answer)
   wf_field (0, "device", WF_PLAIN, "%s", wf_device_title (answer->device));
   wf_field (0, "kernel", WF_PLAIN, "%s, %s",
             wf_counted (figures->threads, "thread"),
-            wf_usage_text (&figures->kernel, true));
+            wf_usage_text (&figures->kernel, ""));
   wf_field (0, "blocks per SM", WF_STRONG, "%u", at->blocks_per_sm);
   wf_field (0, "warps per SM", WF_PLAIN, "%u of %u", at->warps_per_sm,
             answer->device->arch.warps_per_sm);

@@ -9,6 +9,7 @@
 
 #include "command.h"
 #include "text.h"
+#include "tune/patterns.h"
 
 static const char digits[] = "0123456789";
 
@@ -70,7 +71,7 @@ in_range (const char *name, const char *text, unsigned shift, uint64_t least,
 {
   uint64_t value;
 
-  if (!wf_parse_u64 (wf_keep (strndup (text, strspn (text, digits))),
+  if (!wf_parse_u64 (wf_retain (strndup (text, strspn (text, digits))),
                      most >> shift, &value))
     wf_fatal ("%s %s is too large: the most is %" PRIu64, name, text, most);
   if (value << shift < least)
@@ -186,4 +187,15 @@ wf_option_choice (const char *name, const char *text, const char *const *words)
       expected = wf_join (expected, words[i + 1] ? ", " : " or ", words[i]);
     }
   wf_fatal ("%s needs %s, not '%s'", name, expected, text);
+}
+
+bool
+wf_option_picks (const char *pattern, const char *name, const char *readable)
+{
+  /* A C++ kernel also answers to its name without its parameters.  */
+  const char *bare = wf_retain (strndup (readable, strcspn (readable, "(")));
+
+  return wf_pattern_matches (pattern, name)
+         || wf_pattern_matches (pattern, readable)
+         || wf_pattern_matches (pattern, bare);
 }

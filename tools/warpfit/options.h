@@ -1,10 +1,11 @@
-/* Reading the values of options.  Each function takes the option's NAME, for
-   messages, and its TEXT, and ends the command if that is not valid.  */
+/* Reading the values of options.  A function that takes an option's NAME, for
+   messages, and its TEXT ends the command if that is not valid.  */
 
 #ifndef WF_OPTIONS_H
 #define WF_OPTIONS_H
 
 #include <argp.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* argp needs keys for options that have no short form.  It tells the parsers
@@ -55,5 +56,11 @@ double wf_option_share (const char *name, const char *text);
 
 unsigned wf_option_choice (const char *name, const char *text,
                            const char *const *words);
+
+/* Return whether an option's PATTERN picks the kernel NAME, which a programmer
+   spells READABLE.  */
+
+bool wf_option_picks (const char *pattern, const char *name,
+                      const char *readable);
 
 #endif

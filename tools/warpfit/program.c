@@ -88,7 +88,7 @@ read_elf (Elf *elf, struct wf_program *program)
         Elf_Data *data = elf_getdata_rawchunk (elf, (int64_t) segment.p_offset,
                                                segment.p_filesz, ELF_T_BYTE);
         if (data && data->d_buf)
-          program->loader = wf_keep (strndup (data->d_buf, data->d_size));
+          program->loader = wf_retain (strndup (data->d_buf, data->d_size));
       }
   for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));)
     if (gelf_getshdr (section, &header) && header.sh_type == SHT_DYNAMIC)
@@ -145,7 +145,7 @@ ask_loader (const char *loader, const char *path)
   if (started)
     waitpid (child, NULL, 0);
   if (heard)
-    return wf_keep (listing);
+    return wf_retain (listing);
   free (listing);
   return NULL;
 }

@@ -32,7 +32,7 @@ wf_shown (const char *text)
       wf_put_text (out, text);
       fclose (out);
     }
-  return wf_keep (shown);
+  return wf_retain (shown);
 }
 
 const char *
@@ -79,21 +79,27 @@ wf_scaled (double amount, const char *unit)
   return wf_format ("%.3g %s%s", amount, prefixes[power], unit);
 }
 
+bool
+wf_is_terminal (int fd)
+{
+  const char *term = getenv ("TERM");
+
+  return isatty (fd) && !(term && strcmp (term, "dumb") == 0);
+}
+
 static bool
 use_colour (void)
 {
-  static enum { UNDECIDED, NO, YES } answer;
+  static bool decided, answer;
 
-  if (answer == UNDECIDED)
+  if (!decided)
     {
-      const char *refusal = getenv ("NO_COLOR"), *term = getenv ("TERM");
+      const char *refusal = getenv ("NO_COLOR");
 
-      answer = isatty (STDOUT_FILENO) && !(refusal && *refusal)
-                       && !(term && strcmp (term, "dumb") == 0)
-                   ? YES
-                   : NO;
+      answer = wf_is_terminal (STDOUT_FILENO) && !(refusal && *refusal);
+      decided = true;
     }
-  return answer == YES;
+  return answer;
 }
 
 void

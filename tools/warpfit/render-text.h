@@ -4,6 +4,7 @@
 #ifndef WF_RENDER_TEXT_H
 #define WF_RENDER_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,19 @@ const char *wf_counted (uint64_t count, const char *noun); /* "3 blocks".  */
 const char *wf_percent (double share);                     /* "37.5%".  */
 const char *wf_limit_names (uint32_t limits); /* "warps and registers".  */
 const char *wf_scaled (double amount, const char *unit); /* "134 GB/s".  */
+
+/* Return whether BYTE is inside a character of UTF-8, where text must not be
+   cut.  */
+
+static inline bool
+wf_continues_character (char byte)
+{
+  return (byte & 0xc0) == 0x80;
+}
+
+/* Return whether FD is a terminal that obeys escape sequences.  */
+
+bool wf_is_terminal (int fd);
 
 enum wf_style
 {

@@ -12,6 +12,7 @@
 #include "command.h"
 #include "options.h"
 #include "target.h"
+#include "tune/patterns.h"
 
 enum
 {
@@ -105,7 +106,7 @@ file_name (const char *option, const char *arg)
   char *here = getcwd (NULL, 0);
   if (!here)
     wf_fatal ("cannot find the current folder: %s", strerror (errno));
-  return wf_format ("%s/%s", (char *) wf_keep (here), arg);
+  return wf_format ("%s/%s", (char *) wf_retain (here), arg);
 }
 
 /* A semicolon parts the entries of a variable.  */
@@ -118,46 +119,31 @@ check_pattern (const char *option, const char *pattern)
               option);
 }
 
-/* Check the PATTERN of an ARG that is "PATTERN=VALUE", and return a copy of
-   its VALUE; or return null if it is not of that form.  */
-
-static char *
-value_for_pattern (const char *option, const char *arg)
-{
-  char *pattern = wf_format ("%s", arg), *equals = strrchr (pattern, '=');
-
-  if (!equals)
-    return NULL;
-  *equals = '\0';
-  check_pattern (option, pattern);
-  return equals + 1;
-}
-
 static void
 check_pin (const char *arg)
 {
-  char *workers = value_for_pattern ("--pin", arg);
-  const char *gangs = strsep (&workers, ":");
+  struct wf_sizes sizes;
+  char *pattern = wf_format ("%s", arg);
 
-  if (!workers || (!*gangs && !*workers))
-    wf_fatal ("--pin needs PATTERN=GANGS:WORKERS with at least one size, not "
-              "'%s'",
+  if (!wf_pin_parse (pattern, &sizes))
+    wf_fatal ("--pin needs PATTERN=GANGS:WORKERS, with at least one size and "
+              "none that is zero, not '%s'",
               arg);
-  if (*gangs)
-    wf_option_count ("--pin's GANGS", gangs, 1);
-  if (*workers)
-    wf_option_count ("--pin's WORKERS", workers, 1);
+  check_pattern ("--pin", pattern);
 }
 
-/* Return ARG as an entry of the simulator's list.  */
-
-static const char *
-registers_entry (const char *arg)
+static void
+check_registers (const char *arg)
 {
-  const char *count = value_for_pattern ("--registers", arg);
+  char *pattern = wf_format ("%s", arg), *equals = strrchr (pattern, '=');
 
-  wf_option_number ("--registers", count ? count : arg, 1, WF_MAX_REGISTERS);
-  return arg;
+  wf_option_number ("--registers", equals ? equals + 1 : arg, 1,
+                    WF_MAX_REGISTERS);
+  if (equals)
+    {
+      *equals = '\0';
+      check_pattern ("--registers", pattern);
+    }
 }
 
 static void
@@ -198,8 +184,8 @@ parse_simulator_option (int key, const char *arg, struct arguments *arguments)
   switch (key)
     {
     case KEY_REGISTERS:
-      export_entry ("WARPFIT_SIM_REGISTERS", &arguments->registers,
-                    registers_entry (arg));
+      check_registers (arg);
+      export_entry ("WARPFIT_SIM_REGISTERS", &arguments->registers, arg);
       break;
     case KEY_CARDS:
       wf_option_number ("--cards", arg, 0, 16);

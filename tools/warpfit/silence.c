@@ -59,6 +59,7 @@ static const char *
 linking_cause (const struct wf_program *program, const char *path)
 {
   const char **libraries = wf_program_libraries (program, path);
+  bool has_code = wf_find_offload_code (path) != WF_CODE_ABSENT;
 
   for (; *libraries; libraries++)
     {
@@ -66,7 +67,13 @@ linking_cause (const struct wf_program *program, const char *path)
         return wf_format ("%s is a libgomp built without offloading, as "
                           "conda's is; use the one that came with the compiler",
                           *libraries);
+      has_code
+          = has_code || wf_find_offload_code (*libraries) == WF_CODE_PRESENT;
     }
+  if (!has_code)
+    return wf_format ("%s has no offload code for NVIDIA GPUs; build with "
+                      "GCC's -fopenacc or -fopenmp, and -foffload=nvptx-none",
+                      path);
   return NULL;
 }
 

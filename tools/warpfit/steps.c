@@ -67,15 +67,15 @@ fit_shared (const struct warpfit_device *device, struct warpfit_kernel *kernel,
     }
 }
 
+/* Add STEP, which makes RESULT.  TEXT says both, but for the occupancy.  */
+
 static void
-add_step (struct wf_steps *steps, struct wf_step step, const char *change,
+add_step (struct wf_steps *steps, struct wf_step step, const char *text,
           const struct warpfit_occupancy *result)
 {
   step.blocks_per_sm = result->blocks_per_sm;
   step.occupancy = result->occupancy;
-  step.text = wf_format ("%s %s (%s)", change,
-                         wf_counted (result->blocks_per_sm, "block"),
-                         wf_percent (result->occupancy));
+  step.text = wf_format ("%s (%s)", text, wf_percent (result->occupancy));
   steps->each[steps->count++] = step;
 }
 
@@ -108,65 +108,107 @@ step_to (struct wf_steps *steps, const struct warpfit_device *device,
   struct warpfit_occupancy then = wf_occupancy (device, &kernel, threads);
   if (!change || then.blocks_per_sm < blocks)
     return 0;
-  add_step (steps, step, wf_format ("at most %s gives", change), &then);
+  add_step (steps, step,
+            wf_format ("at most %s gives %s", change,
+                       wf_counted (then.blocks_per_sm, "block")),
+            &then);
   return then.blocks_per_sm;
 }
 
-static void
-step_to_best_size (struct wf_steps *steps, const struct warpfit_device *device,
-                   const struct warpfit_kernel *kernel, double occupancy)
+/* Return the threads of the block that suits KERNEL best, or zero if none can
+   launch.  OPEN is a request that leaves the size to be chosen.  */
+
+static uint32_t
+best_size (const struct warpfit_device *device,
+           const struct warpfit_kernel *kernel,
+           const struct warpfit_request *open)
 {
-  struct warpfit_request request = { .size = sizeof request };
   struct warpfit_plan plan = { .size = sizeof plan };
 
-  if (warpfit_plan_launch (device, kernel, &request, &plan) != WARPFIT_OK
-      || plan.occupancy <= occupancy)
-    return;
-
-  uint32_t threads = plan.workers * plan.vector_length;
-  struct warpfit_occupancy then = wf_occupancy (device, kernel, threads);
-  add_step (steps,
-            (struct wf_step){ WF_UNCHANGED, WF_UNCHANGED, .threads = threads },
-            wf_format ("a block of %u threads gives", threads), &then);
+  if (warpfit_plan_launch (device, kernel, open, &plan) != WARPFIT_OK)
+    return 0;
+  return plan.workers * plan.vector_length;
 }
 
-/* If registers keep KERNEL from the largest block, add what would allow it. */
+/* Add the best size of block if it beats THREADS.  Failing that, add the fewest
+   registers to give up for another size to beat it, unless the present size
+   would gain from them too.  */
+
+static void
+step_to_other_size (struct wf_steps *steps, const struct warpfit_device *device,
+                    const struct warpfit_kernel *kernel, uint32_t threads,
+                    const struct warpfit_request *open)
+{
+  double now = wf_occupancy (device, kernel, threads).occupancy;
+  struct warpfit_kernel trial = *kernel;
+  uint32_t best;
+
+  for (; (best = best_size (device, &trial, open)); trial.registers--)
+    {
+      struct warpfit_occupancy then = wf_occupancy (device, &trial, best);
+      bool fewer = trial.registers < kernel->registers;
+      struct wf_step step = { fewer ? trial.registers : WF_UNCHANGED,
+                              WF_UNCHANGED, .threads = best };
+
+      if (wf_occupancy (device, &trial, threads).occupancy > now)
+        return;
+      if (then.occupancy > now)
+        {
+          const char *blocks = wf_counted (then.blocks_per_sm, "block");
+
+          add_step (
+              steps, step,
+              fewer
+                  ? wf_format ("at most %u registers gives %s of %u threads",
+                               trial.registers, blocks, best)
+                  : wf_format ("a block of %u threads gives %s", best, blocks),
+              &then);
+          return;
+        }
+      if (trial.registers <= FEWEST_REGISTERS
+          || !(then.limited_by & WARPFIT_LIMIT_REGISTERS))
+        return;
+    }
+}
+
+/* If registers keep KERNEL from the largest block, add what would allow it.  */
 
 static void
 step_to_largest_size (struct wf_steps *steps,
                       const struct warpfit_device *device,
-                      struct warpfit_kernel kernel)
+                      struct warpfit_kernel kernel, struct warpfit_request open)
 {
-  uint32_t threads = device->arch.threads_per_block;
+  uint32_t allowed = wf_threads_for_registers (device, kernel.registers);
 
-  if (kernel.max_threads)
-    threads = wf_min (threads, kernel.max_threads);
-  if (kernel.required_threads
-      || wf_threads_for_registers (device, kernel.registers) >= threads)
+  /* A single gang gets the largest block that there can be.  */
+  kernel.registers = 0;
+  open.gangs = 1;
+  uint32_t threads = best_size (device, &kernel, &open);
+  if (threads <= allowed)
     return;
 
   kernel.registers = wf_registers_for_threads (device, threads);
   struct warpfit_occupancy then = wf_occupancy (device, &kernel, threads);
-  if (kernel.registers && then.blocks_per_sm)
+  if (kernel.registers >= FEWEST_REGISTERS)
     add_step (
         steps,
         (struct wf_step){ kernel.registers, WF_UNCHANGED, .threads = threads },
-        wf_format ("at most %u registers allows %u threads, in",
-                   kernel.registers, threads),
+        wf_format ("at most %u registers allows %u threads", kernel.registers,
+                   threads),
         &then);
 }
 
 struct wf_steps
 wf_find_steps (const struct warpfit_device *device,
                const struct warpfit_kernel *kernel, uint32_t threads,
-               bool resizable)
+               const struct warpfit_request *open)
 {
   struct warpfit_occupancy now = wf_occupancy (device, kernel, threads);
   uint32_t top = wf_min (wf_min (now.by_warps, now.by_blocks), now.by_barriers);
   struct wf_steps steps = { .count = 0 };
 
-  if (resizable)
-    step_to_best_size (&steps, device, kernel, now.occupancy);
+  if (open)
+    step_to_other_size (&steps, device, kernel, threads, open);
 
   /* A block that cannot launch has one step to take first.  */
   uint32_t nearest
@@ -176,8 +218,8 @@ wf_find_steps (const struct warpfit_device *device,
   if (nearest && nearest < top && now.blocks_per_sm)
     step_to (&steps, device, *kernel, threads, top);
 
-  if (resizable && now.blocks_per_sm)
-    step_to_largest_size (&steps, device, *kernel);
+  if (open && now.blocks_per_sm)
+    step_to_largest_size (&steps, device, *kernel, *open);
   return steps;
 }
 

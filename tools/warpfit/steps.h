@@ -4,7 +4,6 @@
 #define WF_STEPS_H
 
 #include <jansson.h>
-#include <stdbool.h>
 
 #include "occupancy/device.h"
 
@@ -25,11 +24,13 @@ struct wf_steps
 };
 
 /* Find the nearest step up and the highest, for blocks of THREADS threads.
-   If the block is RESIZABLE, also find a better size and a larger one.  */
+   If the block can have another size, OPEN is a request that leaves it to be
+   chosen, and a better size and a larger one are found too.  */
 
 struct wf_steps wf_find_steps (const struct warpfit_device *device,
                                const struct warpfit_kernel *kernel,
-                               uint32_t threads, bool resizable);
+                               uint32_t threads,
+                               const struct warpfit_request *open);
 
 void wf_print_steps (int indent, const struct wf_steps *steps);
 json_t *wf_steps_json (const struct wf_steps *steps);

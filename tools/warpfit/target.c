@@ -154,7 +154,7 @@ wf_present_open (int ordinal, const char **why)
   struct warpfit_device *device;
 
   if (warpfit_device_open (context (), ordinal, &device) == WARPFIT_OK)
-    return wf_keep (device);
+    return wf_retain (device);
   *why = failure;
   return NULL;
 }
@@ -197,7 +197,7 @@ open_limits (const char *name, const struct warpfit_limits *limits)
 
   if (wf_device_new (context (), name, limits, &device) != WARPFIT_OK)
     wf_fatal ("%s", failure);
-  return wf_keep (device);
+  return wf_retain (device);
 }
 
 /* Return BASE with the limits that flags give.  */
@@ -226,7 +226,7 @@ wf_target_open (const struct wf_target *target)
     return override (open_present (target->ordinal), limits);
   if (warpfit_device_from_name (context (), target->name, &device)
       == WARPFIT_OK)
-    return override (wf_keep (device), limits);
+    return override (wf_retain (device), limits);
 
   if (!read_capability (target->name, &limits))
     wf_fatal ("%s ('warpfit devices' lists them all)", failure);

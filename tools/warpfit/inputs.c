@@ -1,0 +1,161 @@
+/* The files that a subcommand is given, and the records in them.  */
+
+#include "inputs.h"
+
+#include <stdlib.h>
+
+#include "command.h"
+#include "options.h"
+#include "progress.h"
+#include "render-json.h"
+
+static error_t
+parse_option (int key, char *arg, struct argp_state *state)
+{
+  struct wf_inputs *inputs = state->input;
+
+  if (key == ARGP_KEY_INIT)
+    inputs->each = wf_alloc ((size_t) state->argc, sizeof *inputs->each);
+  else if (key == ARGP_KEY_ARG)
+    inputs->each[inputs->count++].path = arg;
+  else if (key == 'k')
+    inputs->pattern = arg;
+  else
+    return ARGP_ERR_UNKNOWN;
+  return 0;
+}
+
+static const struct argp_option options[]
+    = { { "kernel", 'k', "PATTERN", 0,
+          "Only the kernels of this name, or that match such as 'gemm*'", 0 },
+        { 0 } };
+
+const struct argp wf_inputs_argp
+    = { .options = options, .parser = parse_option };
+
+const char *
+wf_readable_name (const char *name)
+{
+  char *text = wf_demangle (name);
+
+  return text ? wf_retain (text) : name;
+}
+
+static void
+keep_wanted (struct wf_reading *reading, const char *pattern)
+{
+  size_t kept = 0;
+
+  for (size_t i = 0; i < reading->count; i++)
+    if (wf_option_picks (pattern, reading->records[i].name,
+                         wf_readable_name (reading->records[i].name)))
+      reading->records[kept++] = reading->records[i];
+  reading->count = kept;
+}
+
+static bool
+read_input (struct wf_input *input)
+{
+  struct wf_meter progress
+      = wf_meter_start (wf_format ("reading %s", input->path), false);
+  struct wf_reading *reading = &input->reading;
+  bool read = wf_read_file (input->path, wf_meter_show, &progress, reading);
+
+  wf_meter_clear (&progress);
+  for (size_t i = 0; i < reading->warning_count; i++)
+    wf_message ("warning: %s", reading->warnings[i]);
+  if (!read)
+    wf_message ("%s", reading->error);
+  return read;
+}
+
+void
+wf_inputs_read (struct wf_inputs *inputs)
+{
+  size_t records = 0;
+
+  for (struct wf_input *input = inputs->each;
+       input < inputs->each + inputs->count; input++)
+    {
+      inputs->failures += !read_input (input);
+      if (inputs->pattern)
+        keep_wanted (&input->reading, inputs->pattern);
+      records += input->reading.count;
+    }
+  if (inputs->failures == inputs->count)
+    exit (WF_EXIT_BAD_INPUT);
+  if (!records)
+    wf_fatal ("no kernel matches '%s'; 'warpfit inspect' lists them",
+              inputs->pattern);
+}
+
+json_t *
+wf_input_errors_json (const struct wf_inputs *inputs)
+{
+  json_t *list = json_array ();
+
+  for (size_t i = 0; i < inputs->count; i++)
+    if (inputs->each[i].reading.error)
+      {
+        json_t *object = wf_append (list, json_object ());
+
+        wf_set_text (object, "file", inputs->each[i].path);
+        wf_set_text (object, "message", inputs->each[i].reading.error);
+      }
+  return list;
+}
+
+const char *
+wf_record_arch (const struct wf_record *record)
+{
+  if (record->arch == WF_UNSTATED)
+    return NULL;
+  return wf_format ("sm_%u%.1s", record->arch, &record->arch_suffix);
+}
+
+const char *
+wf_record_kind (const struct wf_record *record)
+{
+  static const char *const kinds[] = {
+    [WF_IMAGE_LOG] = "log", [WF_IMAGE_CUBIN] = "cubin", [WF_IMAGE_PTX] = "ptx"
+  };
+
+  return kinds[record->kind];
+}
+
+const char *
+wf_model_name (enum wf_offload_model model)
+{
+  static const char *const names[]
+      = { [WF_OFFLOAD_OPENACC] = "OpenACC", [WF_OFFLOAD_OPENMP] = "OpenMP" };
+
+  return names[model];
+}
+
+json_t *
+wf_record_json (const char *file, const struct wf_record *record)
+{
+  json_t *object = json_object ();
+
+  wf_set_text (object, "name", record->name);
+  wf_set_text (object, "demangled",
+               record->name ? wf_readable_name (record->name) : NULL);
+  wf_set_text (object, "file", file);
+  wf_set_text (object, "arch", wf_record_arch (record));
+  wf_set_text (object, "model", wf_model_name (record->model));
+  wf_set_figure (object, "registers", record->registers);
+  wf_set_figure (object, "static_shared", record->static_shared);
+  wf_set_figure (object, "barriers", record->barriers);
+  wf_set_figure (object, "stack", record->stack);
+  wf_set_figure (object, "local", record->local);
+  wf_set_figure (object, "spill_stores", record->spill_stores);
+  wf_set_figure (object, "spill_loads", record->spill_loads);
+  wf_set_figure (object, "max_threads", record->max_threads);
+  wf_set_figure (object, "required_threads", record->required_threads);
+  wf_set_figure (object, "max_registers", record->max_registers);
+  wf_set_figure (object, "min_blocks", record->min_blocks);
+  wf_set_figure (object, "gangs", record->gangs);
+  wf_set_figure (object, "workers", record->workers);
+  wf_set_figure (object, "vector_length", record->vector_length);
+  return object;
+}

@@ -1,0 +1,59 @@
+/* The files that a subcommand is given, and the records in them.  */
+
+#ifndef WF_INPUTS_H
+#define WF_INPUTS_H
+
+#include <argp.h>
+#include <jansson.h>
+
+#include "readers/readers.h"
+
+struct wf_input
+{
+  const char *path;
+  struct wf_reading reading; /* With no records if it failed.  */
+};
+
+struct wf_inputs
+{
+  struct wf_input *each;
+  size_t count;
+  const char *pattern; /* Of the kernels that are wanted, or null for all.  */
+  size_t failures;
+};
+
+/* The parser of FILE... and --kernel, whose input is a zeroed struct
+   wf_inputs.  */
+
+extern const struct argp wf_inputs_argp;
+
+/* Read each file, going on after any that fails, and keep the records that
+   are wanted.  If that leaves none at all, end the command.  */
+
+void wf_inputs_read (struct wf_inputs *inputs);
+
+/* Return the list of the files that failed, each with its message.  */
+
+json_t *wf_input_errors_json (const struct wf_inputs *inputs);
+
+/* Return NAME as a programmer wrote it.  */
+
+const char *wf_readable_name (const char *name);
+
+/* Return such as "sm_90a", or null if RECORD states no architecture.  */
+
+const char *wf_record_arch (const struct wf_record *record);
+
+/* Return "log", "cubin" or "ptx".  */
+
+const char *wf_record_kind (const struct wf_record *record);
+
+/* Return "OpenACC" or "OpenMP", or null for other kernels.  */
+
+const char *wf_model_name (enum wf_offload_model model);
+
+/* Return an object with what RECORD states.  FILE may be null.  */
+
+json_t *wf_record_json (const char *file, const struct wf_record *record);
+
+#endif

@@ -1,0 +1,36 @@
+/* What 'plan' and 'check' have in common: their options, and a verdict on
+   each kernel that those name.  */
+
+#ifndef WF_SURVEY_H
+#define WF_SURVEY_H
+
+#include "target.h"
+#include "verdict.h"
+
+struct wf_survey
+{
+  struct wf_inputs inputs;
+  struct wf_target target;
+  struct wf_wishes wishes;
+  bool no_link;
+
+  /* The rest is filled by wf_survey_run.  */
+  const struct warpfit_device *device;
+  struct wf_verdict *verdicts;
+  size_t count;
+  size_t outcomes[WF_OUTCOMES]; /* How many kernels have each.  */
+};
+
+/* Its input is a zeroed struct wf_survey.  */
+
+extern const struct argp wf_survey_argp;
+
+/* Judge the kernels in the files, or with none the one that flags describe. */
+
+void wf_survey_run (struct wf_survey *survey);
+
+/* Return the result, whose "kernels" are in the order of the verdicts.  */
+
+json_t *wf_survey_json (const struct wf_survey *survey);
+
+#endif

@@ -1,0 +1,353 @@
+/* Judging one kernel on one GPU: the request that its file and the options
+   make, and the library's answer to it.  */
+
+#include "verdict.h"
+
+#include "advice.h"
+#include "arithmetic.h"
+#include "occupancy/calculator.h"
+#include "render-json.h"
+#include "render-text.h"
+#include "target.h"
+
+struct wf_verdict
+wf_verdict_new (struct wf_choice choice)
+{
+  struct wf_verdict verdict = { .choice = choice };
+  struct wf_record *record = &verdict.record;
+
+  if (choice.image)
+    {
+      *record = *choice.image;
+      if (record->registers != WF_UNSTATED)
+        verdict.registers_from = "file";
+      return verdict;
+    }
+
+  record->arch = record->registers = record->static_shared = record->barriers
+      = record->stack = record->local = record->spill_stores
+      = record->spill_loads = record->max_threads = record->required_threads
+      = record->max_registers = record->min_blocks = record->gangs
+      = record->workers = record->vector_length = WF_UNSTATED;
+  if (choice.image_count)
+    {
+      record->name = choice.images[0]->name;
+      record->model = choice.images[0]->model;
+    }
+  return verdict;
+}
+
+/* Return a FIGURE that a file states, and otherwise GIVEN.  */
+
+static uint32_t
+stated_or (uint32_t figure, uint32_t given)
+{
+  return figure == WF_UNSTATED ? given : figure;
+}
+
+/* Likewise for a size, which zero leaves to run time.  */
+
+static uint32_t
+compiled_or (uint32_t size, uint32_t given)
+{
+  return stated_or (size, 0) ? size : given;
+}
+
+static void
+describe_kernel (struct wf_verdict *verdict, const struct wf_wishes *wishes)
+{
+  struct wf_record *record = &verdict->record;
+  struct warpfit_kernel *kernel = &verdict->kernel;
+
+  *kernel = wishes->figures.kernel;
+  if (!verdict->registers_from && wishes->figures.has_registers)
+    {
+      record->registers = kernel->registers;
+      verdict->registers_from = "--registers";
+    }
+  if (kernel->static_shared || !verdict->choice.image)
+    record->static_shared
+        = stated_or (record->static_shared, kernel->static_shared);
+  if (record->model == WF_OFFLOAD_NONE)
+    record->model = wishes->model;
+
+  kernel->name = record->name ? wf_readable_name (record->name) : NULL;
+  kernel->registers = stated_or (record->registers, 0);
+  kernel->static_shared = stated_or (record->static_shared, 0);
+  kernel->barriers = stated_or (record->barriers, kernel->barriers);
+  kernel->max_threads = stated_or (record->max_threads, kernel->max_threads);
+  kernel->required_threads = stated_or (record->required_threads, 0);
+}
+
+/* Fill REQUEST as the plugin would for RECORD.  --workers and --gangs stand
+   for clauses that are evaluated at run time, but --threads is exact.  */
+
+static void
+request_as_gcc (struct warpfit_request *request, const struct wf_record *record,
+                uint32_t threads)
+{
+  bool openmp = record->model == WF_OFFLOAD_OPENMP;
+  uint32_t vector
+      = request->vector_length ? request->vector_length : WF_WARP_SIZE;
+
+  request->rules
+      = openmp ? warpfit_rules_gcc_openmp () : warpfit_rules_gcc_openacc ();
+  request->vector_length
+      = openmp ? WF_WARP_SIZE : compiled_or (record->vector_length, vector);
+  if (threads)
+    request->workers
+        = (uint32_t) wf_divide_up (threads, request->vector_length);
+  else if (!compiled_or (record->workers, 0))
+    request->flags |= WARPFIT_MAY_LOWER_WORKERS;
+  if (openmp)
+    request->flags |= WARPFIT_MAY_LOWER_GANGS;
+  request->gangs = compiled_or (record->gangs, request->gangs);
+  request->workers = compiled_or (record->workers, request->workers);
+}
+
+static struct warpfit_request
+make_request (const struct wf_record *record, const struct wf_wishes *wishes)
+{
+  uint32_t threads = wishes->figures.threads;
+  struct warpfit_request request = { .size = sizeof request,
+                                     .iterations = wishes->iterations,
+                                     .gangs = wishes->gangs,
+                                     .workers = wishes->workers,
+                                     .vector_length = wishes->vector_length };
+
+  if (record->model != WF_OFFLOAD_NONE)
+    request_as_gcc (&request, record, threads);
+  else if (threads)
+    {
+      request.workers = 1;
+      request.vector_length = threads;
+    }
+  return request;
+}
+
+static void
+judge_without_image (struct wf_verdict *verdict, const struct wf_arch *arch)
+{
+  const struct wf_choice *choice = &verdict->choice;
+  const char *names = NULL;
+  bool may_have_ptx = false;
+
+  for (size_t i = 0; i < choice->image_count; i++)
+    {
+      const struct wf_record *image = choice->images[i];
+      struct wf_record as_ptx = *image;
+
+      as_ptx.kind = WF_IMAGE_PTX;
+      may_have_ptx |= image->kind == WF_IMAGE_LOG
+                      && wf_image_fit (&as_ptx, arch) != WF_FIT_NEVER;
+      names = wf_join (names, ", ", wf_image_name (image));
+    }
+
+  verdict->outcome = WF_CANNOT_LAUNCH;
+  verdict->reason = wf_format (
+      "kernel '%s' cannot launch: no image of it runs on sm_%u, since it is "
+      "built for %s%s; %s",
+      wf_readable_name (verdict->record.name), wf_arch_number (arch), names,
+      may_have_ptx ? " (unless the build also keeps PTX, which a log does not "
+                     "show)"
+                   : "",
+      wf_build_advice (choice->images[0], arch));
+}
+
+/* Return why nothing can be promised of a kernel that fits so far, or null. */
+
+static const char *
+doubt (const struct wf_verdict *verdict, const struct warpfit_device *device)
+{
+  const struct wf_record *image = verdict->choice.image;
+  const struct warpfit_request *request = &verdict->request;
+
+  if (!image)
+    return verdict->registers_from ? NULL : "its registers are unknown";
+  if (wf_image_fit (image, &device->arch) == WF_FIT_UNPROMISED)
+    return wf_format ("NVIDIA does not promise that %s code runs on sm_%u, "
+                      "since one of them is a Tegra part; %s",
+                      wf_image_name (image), wf_arch_number (&device->arch),
+                      wf_build_advice (image, &device->arch));
+  if (verdict->registers_from)
+    return NULL;
+
+  const char *condition = "";
+  uint32_t most = wf_registers_for_threads (device, verdict->threads);
+  if (request->workers && request->vector_length
+      && !(request->flags & WARPFIT_MAY_LOWER_WORKERS)
+      && most < device->arch.regs_per_thread)
+    condition = wf_format (", and %u threads need at most %u", verdict->threads,
+                           most);
+  return wf_format ("its registers are unknown%s; give --registers%s",
+                    condition,
+                    image->ptx ? ", or put a ptxas and nvlink that can compile "
+                                 "it on PATH"
+                               : "");
+}
+
+static void
+compare_with_gcc (struct wf_verdict *verdict,
+                  const struct warpfit_device *device)
+{
+  struct wf_launch_spare spare;
+  struct wf_launch launch;
+
+  if (verdict->request.rules
+      && wf_launch_read (device, &verdict->kernel, &verdict->request, &spare,
+                         &launch))
+    verdict->gcc = wf_gcc_choice (&launch, false);
+}
+
+static void
+find_steps (struct wf_verdict *verdict, const struct warpfit_device *device)
+{
+  const struct warpfit_request *request = &verdict->request;
+  struct warpfit_request open
+      = { .size = sizeof open,
+          .rules = request->rules,
+          .vector_length = request->rules ? request->vector_length : 0 };
+
+  /* GCC gives a loop workers only where it can use them, so another size of
+     block is no advice for one that it has fixed.  */
+  verdict->steps
+      = wf_find_steps (device, &verdict->kernel, verdict->threads,
+                       compiled_or (verdict->record.workers, 0) ? NULL : &open);
+}
+
+void
+wf_judge (struct wf_verdict *verdict, const struct warpfit_device *device,
+          const struct wf_wishes *wishes)
+{
+  struct warpfit_kernel *kernel = &verdict->kernel;
+  struct warpfit_plan *plan = &verdict->plan;
+
+  if (verdict->choice.image_count && !verdict->choice.image)
+    {
+      judge_without_image (verdict, &device->arch);
+      return;
+    }
+
+  /* Unknown registers set no limit, so what fails even then is sure to.  */
+  describe_kernel (verdict, wishes);
+  verdict->request = make_request (&verdict->record, wishes);
+  plan->size = sizeof *plan;
+  enum warpfit_status status
+      = warpfit_plan_launch (device, kernel, &verdict->request, plan);
+  if (status != WARPFIT_OK && status != WARPFIT_NO_FIT)
+    wf_fatal ("cannot plan a launch: %s", warpfit_status_text (status));
+
+  verdict->threads
+      = wf_min (INT32_MAX, (uint64_t) plan->workers * plan->vector_length);
+  verdict->at = wf_occupancy (device, kernel, verdict->threads);
+  if (status == WARPFIT_OK && (verdict->reason = doubt (verdict, device)))
+    {
+      verdict->outcome = WF_CANNOT_TELL;
+      return;
+    }
+
+  verdict->outcome = status == WARPFIT_OK ? WF_LAUNCHES : WF_CANNOT_LAUNCH;
+  verdict->reason = wf_explanation (device, kernel, &verdict->request, plan);
+  if (verdict->registers_from)
+    find_steps (verdict, device);
+  if (status == WARPFIT_OK && wf_knows_gangs (verdict, device))
+    compare_with_gcc (verdict, device);
+  else if (status == WARPFIT_OK)
+    verdict->reason = wf_join (verdict->reason, " ",
+                               "(--device or --sms gives the whole grid)");
+}
+
+bool
+wf_knows_gangs (const struct wf_verdict *verdict,
+                const struct warpfit_device *device)
+{
+  return device->sm_count
+         || verdict->plan.gangs_reason == WARPFIT_REASON_REQUESTED
+         || verdict->plan.gangs_reason == WARPFIT_REASON_TRIP_COUNT;
+}
+
+const char *
+wf_register_source (const struct wf_verdict *verdict)
+{
+  const struct wf_record *image = verdict->choice.image;
+
+  return image && image->registers == WF_UNSTATED ? verdict->registers_from
+                                                  : NULL;
+}
+
+static json_t *
+images_json (const struct wf_choice *choice, const struct wf_arch *arch)
+{
+  json_t *list = json_array ();
+
+  for (size_t i = 0; i < choice->image_count; i++)
+    {
+      const struct wf_record *image = choice->images[i];
+      json_t *object = wf_append (list, json_object ());
+
+      wf_set_text (object, "arch", wf_record_arch (image));
+      wf_set_text (object, "kind", wf_record_kind (image));
+      wf_set_text (object, "status", wf_image_status (choice, image, arch));
+    }
+  return list;
+}
+
+/* The sizes replace the compiled-in ones, which they keep.  */
+
+static void
+set_sizes (json_t *object, const struct wf_verdict *verdict,
+           const struct warpfit_device *device)
+{
+  const struct warpfit_plan *plan = &verdict->plan;
+  bool launches = verdict->outcome == WF_LAUNCHES;
+  uint32_t none = verdict->outcome == WF_CANNOT_LAUNCH ? 0 : WF_UNSTATED;
+
+  wf_set_positive (object, "gangs",
+                   launches && wf_knows_gangs (verdict, device) ? plan->gangs
+                                                                : 0);
+  wf_set_positive (object, "workers", launches ? plan->workers : 0);
+  wf_set_positive (object, "vector_length", launches ? plan->vector_length : 0);
+  wf_set_positive (object, "threads", launches ? verdict->threads : 0);
+  wf_set_figure (object, "blocks_per_sm",
+                 launches ? verdict->at.blocks_per_sm : none);
+  wf_set_figure (object, "warps_per_sm",
+                 launches ? verdict->at.warps_per_sm : none);
+  wf_set (object, "occupancy",
+          none && !launches ? json_null ()
+                            : json_real (launches ? verdict->at.occupancy : 0));
+  wf_set (object, "limited_by",
+          wf_json_limits (launches ? verdict->at.limited_by : plan->exceeded));
+}
+
+static json_t *
+gcc_json (const struct wf_gcc_choice *gcc)
+{
+  if (!gcc->gangs)
+    return json_null ();
+
+  json_t *object = json_object ();
+  wf_set_figure (object, "gangs", gcc->gangs);
+  wf_set_figure (object, "workers", gcc->workers);
+  wf_set (object, "aborts", json_boolean (gcc->aborts));
+  return object;
+}
+
+json_t *
+wf_verdict_json (const struct wf_verdict *verdict,
+                 const struct warpfit_device *device)
+{
+  json_t *object = wf_record_json (verdict->choice.file, &verdict->record);
+
+  wf_set_text (object, "registers_from", verdict->registers_from);
+  wf_set (object, "images", images_json (&verdict->choice, &device->arch));
+  wf_set (object, "launchable",
+          verdict->outcome == WF_CANNOT_TELL
+              ? json_null ()
+              : json_boolean (verdict->outcome == WF_LAUNCHES));
+  set_sizes (object, verdict, device);
+  wf_set_text (object, "reason", verdict->reason);
+  wf_set (object, "gcc", gcc_json (&verdict->gcc));
+  wf_set (object, "steps", wf_steps_json (&verdict->steps));
+  wf_set (object, "advice", wf_advice_json (verdict, device));
+  return object;
+}
