@@ -274,6 +274,10 @@ struct warpfit_rules
   /* How users of the runtime set these sizes, for messages.  */
   const char *workers_clause;
   const char *vector_clause;
+
+  /* Programs may count on this many workers, so an open count is no lower
+     if they can launch.  */
+  uint64_t least_workers;
 };
 
 /* The rules of code compiled by GCC, in static storage.  */

@@ -44,9 +44,13 @@ distance_from_preferred (uint32_t threads)
 static uint32_t
 best_occupancy (const struct wf_launch *launch, uint32_t unit, uint32_t most)
 {
-  uint32_t best = 1, best_resident = 0;
+  uint32_t least
+      = launch->request->workers
+            ? 1
+            : wf_max (wf_min (most, launch->rules->least_workers), 1);
+  uint32_t best = least, best_resident = 0;
 
-  for (uint32_t count = 1; count <= most; count++)
+  for (uint32_t count = least; count <= most; count++)
     {
       uint32_t threads = count * unit;
       uint32_t resident = threads * blocks_per_sm (launch, threads);

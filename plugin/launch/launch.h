@@ -38,6 +38,11 @@ bool wf_launch_read (const struct warpfit_device *device,
 
 bool wf_plan (const struct wf_launch *launch, struct warpfit_plan *plan);
 
+/* The last step of that, for a PLAN whose block has passed the guard: check
+   the grid and its stacks, and fill in the occupancy.  */
+
+bool wf_plan_finish (const struct wf_launch *launch, struct warpfit_plan *plan);
+
 /* As warpfit_plan_explain.  */
 
 size_t wf_explain (const struct wf_launch *launch,

@@ -95,6 +95,20 @@ fill_block (const struct wf_launch *launch, struct warpfit_plan *plan)
 }
 
 bool
+wf_plan_finish (const struct wf_launch *launch, struct warpfit_plan *plan)
+{
+  if (!wf_guard_grid (launch, plan))
+    return false;
+
+  uint32_t threads = plan->workers * plan->vector_length;
+  plan->blocks_per_sm = wf_curve_blocks (
+      launch->curve, launch->device, launch->kernel, threads, &plan->source);
+  plan->occupancy = (double) (plan->blocks_per_sm * wf_warps (threads))
+                    / launch->device->arch.warps_per_sm;
+  return true;
+}
+
+bool
 wf_plan (const struct wf_launch *launch, struct warpfit_plan *plan)
 {
   const struct warpfit_request *request = launch->request;
@@ -110,15 +124,7 @@ wf_plan (const struct wf_launch *launch, struct warpfit_plan *plan)
   if (!(request->flags & WARPFIT_GUARD_ONLY))
     plan->gangs = wf_propose_gangs (launch, plan->workers * plan->vector_length,
                                     &plan->gangs_reason);
-  if (!wf_guard_grid (launch, plan))
-    return false;
-
-  uint32_t threads = plan->workers * plan->vector_length;
-  plan->blocks_per_sm = wf_curve_blocks (
-      launch->curve, launch->device, launch->kernel, threads, &plan->source);
-  plan->occupancy = (double) (plan->blocks_per_sm * wf_warps (threads))
-                    / launch->device->arch.warps_per_sm;
-  return true;
+  return wf_plan_finish (launch, plan);
 }
 
 enum warpfit_status

@@ -20,7 +20,9 @@ warpfit_rules_gcc_openacc (void)
 const struct warpfit_rules *
 warpfit_rules_gcc_openmp (void)
 {
-  /* A thread is a warp, and the device runtime's arrays have 32 slots.  */
+  /* A thread is a warp, and the device runtime's arrays have 32 slots.
+     A num_threads clause does not reach the plugin and is cut down to the
+     warps launched, so never give fewer than the 8 of GCC's plugin.  */
   static const struct warpfit_rules rules = {
     .size = sizeof rules,
     .stack_per_warp = 128 * 1024,
@@ -28,6 +30,7 @@ warpfit_rules_gcc_openmp (void)
     .max_workers = 32,
     .flags = WARPFIT_RULE_RESIDENT_GRID,
     .workers_clause = "thread_limit",
+    .least_workers = 8,
   };
 
   return &rules;
