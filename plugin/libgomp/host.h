@@ -1,0 +1,60 @@
+/* The libgomp that loaded us, and the plugin of GCC's that belongs to it.  */
+
+#ifndef WF_HOST_H
+#define WF_HOST_H
+
+#include "libgomp/abi.h"
+
+/* These two are filled before libgomp makes any other call, and only read
+   afterwards.  */
+
+struct wf_host
+{
+  unsigned gcc;       /* Its major version, or 0 if we do not know it.  */
+  unsigned interface; /* The version that it expects of a plugin.  */
+
+  void (*debug) (int, const char *, ...);
+  void (*error) (const char *, ...);
+  __attribute__ ((noreturn)) void (*fatal) (const char *, ...);
+  int (*acc_default_dim) (unsigned);
+  struct wf_goacc_thread *(*goacc_thread) (void);
+};
+
+struct wf_gcc_plugin
+{
+  void *library; /* Null if it was not found.  */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define WF_TAKEN(name, result, parameters) result (*name) parameters;
+#define WF_USED(name, result, parameters) result (*name) parameters;
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define WF_FORWARDED(name)
+#include "libgomp/entries.def"
+};
+
+extern struct wf_host wf_host;
+extern struct wf_gcc_plugin wf_gcc;
+
+/* What the layer puts in place of the entry points that it takes.  */
+
+#define WF_TAKEN(name, result, parameters) result wf_offload_##name parameters;
+#define WF_USED(name, result, parameters)
+#define WF_FORWARDED(name)
+#include "libgomp/entries.def"
+
+/* Fill them for the libgomp that holds the address CALLER.  Return whether
+   both are of a kind that we know.  */
+
+bool wf_host_open (void *caller);
+
+/* Return whether the OpenACC construct that this thread is in must be told to
+   profiling callbacks, which only GCC's plugin does.  */
+
+static inline bool
+wf_host_profiling (void)
+{
+  const struct wf_goacc_thread *thread = wf_host.goacc_thread ();
+
+  return thread && thread->prof_info;
+}
+
+#endif

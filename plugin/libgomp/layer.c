@@ -1,0 +1,59 @@
+/* The layer's start and its end.  */
+
+#include "libgomp/layer.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "libgomp/host.h"
+#include "libgomp/report.h"
+#include "libgomp/tuning.h"
+
+struct wf_layer wf_layer;
+
+static pid_t process;
+
+/* Return why the layer saw no launch, if it is not that there was none.  */
+
+static const char *
+excuse (void)
+{
+  if (!wf_gcc.library)
+    return "nothing was offloaded: GCC's nvptx plugin is missing";
+  if (wf_layer.settings.policy == WF_POLICY_OFF)
+    return "no launch was watched, since WARPFIT_POLICY is off";
+  if (wf_layer.state == WF_LAYER_FORWARDING)
+    return "no launch was watched: this libgomp is not one that warpfit knows "
+           "(GCC 12 to 16), so everything went to GCC's plugin";
+  return NULL;
+}
+
+/* libgomp registers its own handler later, so it has closed the cards by now.
+   A child made by fork has only a copy of its parent's figures.  */
+
+static void
+finish (void)
+{
+  if (getpid () != process)
+    return;
+  if (wf_layer.settings.report)
+    wf_report_print (excuse ());
+  if (wf_layer.tuning)
+    wf_tuning_finish ();
+}
+
+void
+wf_layer_start (void *caller)
+{
+  wf_layer.state = WF_LAYER_STARTING;
+  wf_settings_read (&wf_layer.settings);
+
+  bool active
+      = wf_host_open (caller) && wf_layer.settings.policy != WF_POLICY_OFF;
+
+  wf_layer.state = active ? WF_LAYER_ACTIVE : WF_LAYER_FORWARDING;
+  wf_layer.tuning = active && wf_tuning_init ();
+  process = getpid ();
+  if (wf_layer.settings.report || wf_layer.tuning)
+    atexit (finish);
+}

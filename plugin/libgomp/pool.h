@@ -1,0 +1,60 @@
+/* Blocks of a card's memory that launches have finished with.  This is only
+   bookkeeping: it never calls the driver, so a queue's callback may use it,
+   as may any number of threads.  */
+
+#ifndef WF_POOL_H
+#define WF_POOL_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/queue.h>
+
+enum
+{
+  WF_POOL_BUCKETS = 512,
+  WF_POOL_LARGEST_BLOCK = 256 * 1024
+};
+
+LIST_HEAD (wf_block_list, wf_block);
+
+struct wf_pool
+{
+  pthread_mutex_t lock;
+  struct wf_block_list busy[WF_POOL_BUCKETS]; /* By address.  */
+  struct wf_block_list idle[WF_POOL_BUCKETS]; /* By size.  */
+  TAILQ_HEAD (, wf_block) by_age;             /* The idle ones.  */
+  size_t idle_count, idle_bytes;
+  struct wf_block_list doomed; /* To be freed when the driver can be called. */
+  struct wf_block_list spare;  /* Records that describe nothing.  */
+};
+
+void wf_pool_init (struct wf_pool *pool);
+
+/* Note that the SIZE bytes at ADDRESS were allocated for a launch, so that
+   they can be kept when libgomp frees them.  */
+
+void wf_pool_adopt (struct wf_pool *pool, void *address, size_t size);
+
+/* If ADDRESS was adopted, keep it and return true.  The oldest idle blocks are
+   doomed if there are too many.  */
+
+bool wf_pool_keep (struct wf_pool *pool, void *address);
+
+/* Return an idle block of exactly SIZE bytes and forget it, or null.  */
+
+void *wf_pool_take (struct wf_pool *pool, size_t size);
+
+/* Doom ADDRESS, or return false for lack of memory.  */
+
+bool wf_pool_doom (struct wf_pool *pool, void *address);
+
+/* Doom every idle block, and forget the busy ones.  */
+
+void wf_pool_doom_all (struct wf_pool *pool);
+
+/* Return a doomed block for the caller to free, or null.  */
+
+void *wf_pool_next_doomed (struct wf_pool *pool);
+
+#endif
