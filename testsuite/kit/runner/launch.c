@@ -9,10 +9,7 @@
 
 enum
 {
-  MOST_WORDS = 16,
-
-  /* Compiling an OpenMP image takes seconds.  What takes longer is hung.  */
-  CHILD_SECONDS = 30
+  MOST_WORDS = 16
 };
 
 const char *const plugin_names[PLUGINS] = { "gcc", "warpfit" };
@@ -116,7 +113,7 @@ launch (enum plugin plugin, const char *const *argv,
   compose (&command, plugin, argv, settings);
   struct child child
       = child_run (command.argv, command.settings,
-                   fmin (CHILD_SECONDS, kit.deadline - wall_seconds ()));
+                   fmin (kit.child_seconds, kit.deadline - wall_seconds ()));
   free (command.path);
   log_text ("\n%.8000s%.8000s-- status %d after %.2f s\n", child.out, child.err,
             child.status, child.seconds);

@@ -4,6 +4,7 @@
 #include <error.h>
 #include <ftw.h>
 #include <getopt.h>
+#include <math.h>
 #include <string.h>
 
 #include "runner.h"
@@ -69,7 +70,7 @@ report_failures (FILE *out)
                  &why);
     say (out, "FAILED in %s: %s: %s", part, what, why);
   }
-  say (out, "%s after %.0f s, with %zu failures.",
+  say (out, "%s after %.0f s.  Failures: %zu.",
        running ? "Still running" : "Finished", wall_seconds () - start,
        json_array_size (failures));
 }
@@ -188,6 +189,10 @@ read_options (int argc, char **argv)
     error (2, 0, "start this program through run-kit");
   kit.simulated = kit.simulate;
   kit.deadline = start + (double) seconds;
+
+  /* Compiling an OpenMP image takes seconds.  What takes much longer is hung.
+   */
+  kit.child_seconds = fmin (30, (double) seconds / 5);
   return out;
 }
 

@@ -23,6 +23,7 @@ extern struct kit
   const char *part;     /* The one that is running.  */
   double part_deadline; /* No child starts after this.  */
   double deadline; /* No child lasts beyond this.  Zero if there is no card.  */
+  double child_seconds; /* Nor longer than this.  */
 } kit;
 
 /* Each part has a function that runs it, and one that prints what is known so
