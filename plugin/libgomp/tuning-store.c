@@ -77,14 +77,14 @@ wf_store_open (bool tuning)
   return known.count > 0;
 }
 
-const struct wf_record *
+const struct wf_tune_record *
 wf_store_find (const struct wf_key *key)
 {
   return wf_profile_find (&known, key);
 }
 
 void
-wf_store_add (const struct wf_key *key, const struct wf_record *record)
+wf_store_add (const struct wf_key *key, const struct wf_tune_record *record)
 {
   /* An image that is loaded again goes on from where it was.  */
   wf_profile_add (&known, key, record);

@@ -13,9 +13,10 @@ bool wf_store_open (bool tuning);
 
 /* Return what is known for KEY, until the next wf_store_add, or null.  */
 
-const struct wf_record *wf_store_find (const struct wf_key *key);
+const struct wf_tune_record *wf_store_find (const struct wf_key *key);
 
-void wf_store_add (const struct wf_key *key, const struct wf_record *record);
+void wf_store_add (const struct wf_key *key,
+                   const struct wf_tune_record *record);
 
 /* Merge what has been added into the file, and return its name.  Return null
    if there is nothing to save, or with a warning if it cannot be saved.  */

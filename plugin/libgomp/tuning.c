@@ -138,7 +138,7 @@ prepare (struct wf_tuning *tuning, struct warpfit_request request,
                          .vector_length = plan.vector_length };
   variant->progress.chosen = variant->key.first;
 
-  const struct wf_record *earlier = wf_store_find (&variant->key);
+  const struct wf_tune_record *earlier = wf_store_find (&variant->key);
   struct wf_problem problem
       = { subject->device, subject->kernel, &request, &plan, subject->openmp };
   if (tuning->pin.excluded)
@@ -189,7 +189,7 @@ store_news (struct wf_tuning *tuning)
   for (int i = 0; learning && i < MOST_VARIANTS && tuning->variants[i]; i++)
     {
       struct variant *variant = tuning->variants[i];
-      struct wf_record news
+      struct wf_tune_record news
           = { .progress = variant->progress,
               .launches = atomic_exchange (&variant->launches, 0) };
 

@@ -8,13 +8,15 @@
 
 #include "tune/statistics.h"
 
-/* The standard errors by which a gain must exceed zero.  */
-static const double certainty = 3.2;
+/* A gain must exceed the margin by this many standard errors.  The margin
+   keeps luck from settling a near tie in favour of the slower side.  */
+static const double certainty = 4.3;
+static const double margin = 0.015;
 
 enum
 {
-  LEAST_PAIRS = 4,
-  MOST_PLANNED_PAIRS = 9
+  LEAST_PAIRS = 3,
+  MOST_PLANNED_PAIRS = 12
 };
 
 struct pairs
@@ -27,18 +29,20 @@ struct pairs
 uint32_t
 wf_pairs_needed (double gain, double noise)
 {
-  double ratio = (certainty + 1) * noise / gain;
+  double ratio = certainty * noise / (gain - margin);
   double pairs = 2 * ratio * ratio;
 
   if (pairs > MOST_PLANNED_PAIRS)
     return MOST_PLANNED_PAIRS;
-  return pairs < LEAST_PAIRS ? LEAST_PAIRS : (uint32_t) pairs + 1;
+
+  /* One more, since an outlier may spoil a pair.  */
+  return pairs < LEAST_PAIRS ? LEAST_PAIRS + 1 : (uint32_t) pairs + 2;
 }
 
 /* Add the samples FIRST and OTHER to PAIRS, if both count.  */
 
 static void
-add_pair (const struct wf_record *record, const struct wf_fit *fit,
+add_pair (const struct wf_tune_record *record, const struct wf_fit *fit,
           uint32_t first, uint32_t other, struct pairs *pairs)
 {
   if (record->samples[first].awaited || record->samples[other].awaited)
@@ -62,7 +66,7 @@ add_pair (const struct wf_record *record, const struct wf_fit *fit,
    its partner, or WF_NO_POINT.  */
 
 static int
-gather (const struct wf_record *record, const struct wf_fit *fit,
+gather (const struct wf_tune_record *record, const struct wf_fit *fit,
         struct pairs *pairs)
 {
   for (uint32_t i = 0; i < record->sample_count; i++)
@@ -107,7 +111,7 @@ judge (const struct pairs *pairs, double noise, uint32_t rounds)
     variance = 2 * noise * noise;
 
   double error = wf_sqrt (variance / pairs->count);
-  if (pairs->gain >= WF_LEAST_GAIN && pairs->gain >= certainty * error
+  if (pairs->gain >= WF_LEAST_GAIN && pairs->gain >= margin + certainty * error
       && pairs->nanoseconds[1] < pairs->nanoseconds[0])
     return WF_ACCEPT;
 
@@ -117,7 +121,7 @@ judge (const struct pairs *pairs, double noise, uint32_t rounds)
 }
 
 struct wf_step
-wf_compare_step (struct wf_record *record, const struct wf_fit *fit,
+wf_compare_step (struct wf_tune_record *record, const struct wf_fit *fit,
                  int challenger)
 {
   struct wf_progress *progress = &record->progress;

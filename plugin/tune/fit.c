@@ -110,7 +110,8 @@ drop_outlier (const struct sums *sums, struct wf_fit *fit)
    most of the time goes in them, they are the launches that matter.  */
 
 static bool
-outliers_are_work (const struct wf_record *record, const struct wf_fit *fit)
+outliers_are_work (const struct wf_tune_record *record,
+                   const struct wf_fit *fit)
 {
   uint64_t kept = 0, dropped = 0;
 
@@ -118,12 +119,12 @@ outliers_are_work (const struct wf_record *record, const struct wf_fit *fit)
     if (!record->samples[i].awaited)
       *(fit->counts[i] ? &kept : &dropped) += record->samples[i].nanoseconds;
   return fit->outliers > 2 + record->sample_count / 8
-         || (fit->outliers > 2 && dropped > kept);
+         || (fit->outliers > 3 && dropped > kept);
 }
 
 void
 wf_fit_samples (const struct wf_candidates *candidates,
-                const struct wf_record *record, struct wf_fit *fit)
+                const struct wf_tune_record *record, struct wf_fit *fit)
 {
   struct sums sums = { .count = record->sample_count };
 

@@ -33,6 +33,6 @@ struct wf_fit
    first choice have been reported.  */
 
 void wf_fit_samples (const struct wf_candidates *candidates,
-                     const struct wf_record *record, struct wf_fit *fit);
+                     const struct wf_tune_record *record, struct wf_fit *fit);
 
 #endif

@@ -37,7 +37,7 @@ round_length (const struct wf_learner *learner)
 static void
 note_first_time (struct wf_learner *learner)
 {
-  struct wf_record *record = &learner->record;
+  struct wf_tune_record *record = &learner->record;
   uint64_t sum = 0, launches = 0;
 
   for (uint32_t i = 0; i < record->sample_count; i++)
@@ -100,7 +100,7 @@ begin_search (struct wf_learner *learner, uint32_t end, uint32_t rounds,
 static void
 watch (struct wf_learner *learner)
 {
-  const struct wf_record *record = &learner->record;
+  const struct wf_tune_record *record = &learner->record;
   uint32_t count = 0, window;
 
   while (count < wf_min (record->sample_count, WF_WATCH_LIMIT)
@@ -138,7 +138,7 @@ challenger (const struct wf_learner *learner)
 static int
 decide (struct wf_learner *learner)
 {
-  struct wf_record *record = &learner->record;
+  struct wf_tune_record *record = &learner->record;
   struct wf_step step = { WF_COMPARE, challenger (learner) };
   struct wf_fit fit;
 
@@ -172,7 +172,8 @@ decide (struct wf_learner *learner)
 }
 
 static bool
-can_continue (const struct wf_learner *learner, const struct wf_record *earlier)
+can_continue (const struct wf_learner *learner,
+              const struct wf_tune_record *earlier)
 {
   if (earlier->progress.state != WARPFIT_TUNING_LEARNING
       || (!earlier->progress.period && earlier->sample_count >= WF_WATCH_LIMIT))
@@ -190,9 +191,9 @@ can_continue (const struct wf_learner *learner, const struct wf_record *earlier)
 
 void
 wf_learner_start (struct wf_learner *learner, const struct wf_problem *problem,
-                  const struct wf_record *earlier)
+                  const struct wf_tune_record *earlier)
 {
-  struct wf_record *record = &learner->record;
+  struct wf_tune_record *record = &learner->record;
 
   memset (learner, 0, sizeof *learner);
   wf_candidates_make (problem, &learner->candidates);
@@ -230,7 +231,7 @@ sample_of (struct wf_learner *learner, uint64_t ticket)
 int
 wf_learner_next (struct wf_learner *learner, uint64_t *ticket)
 {
-  struct wf_record *record = &learner->record;
+  struct wf_tune_record *record = &learner->record;
   struct wf_progress *progress = &record->progress;
   int point = WF_NO_POINT;
 
@@ -282,7 +283,7 @@ void
 wf_learner_report (struct wf_learner *learner, uint64_t ticket,
                    uint64_t nanoseconds)
 {
-  struct wf_record *record = &learner->record;
+  struct wf_tune_record *record = &learner->record;
   struct wf_sample *sample = sample_of (learner, ticket);
 
   if (ticket == learner->run_start + 1 && !record->progress.first_nanoseconds)

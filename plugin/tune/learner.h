@@ -8,7 +8,7 @@
 struct wf_learner
 {
   struct wf_candidates candidates;
-  struct wf_record record; /* Its samples are those below.  */
+  struct wf_tune_record record; /* Its samples are those below.  */
   struct wf_sample samples[WF_MAX_SAMPLES];
   uint64_t run_start; /* The clock when this run began.  */
   uint32_t losses;    /* Launches in a row that brought no time.  */
@@ -21,7 +21,7 @@ struct wf_learner
 
 void wf_learner_start (struct wf_learner *learner,
                        const struct wf_problem *problem,
-                       const struct wf_record *earlier);
+                       const struct wf_tune_record *earlier);
 
 /* Return the point for the next launch.  Store in *TICKET the launch's
    number if its time is wanted, and otherwise 0.  */

@@ -72,16 +72,3 @@ wf_pin_parse (char *item, struct wf_sizes *sizes)
   *equals = '\0';
   return true;
 }
-
-bool
-wf_pins_valid (const char *list)
-{
-  char *copy = strdup (list), *rest;
-  char *item = copy ? strtok_r (copy, ";", &rest) : NULL;
-  bool valid = item != NULL;
-
-  for (struct wf_sizes sizes; valid && item; item = strtok_r (NULL, ";", &rest))
-    valid = wf_pin_parse (item, &sizes);
-  free (copy);
-  return valid;
-}

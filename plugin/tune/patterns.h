@@ -18,8 +18,4 @@ bool wf_pattern_matches (const char *pattern, const char *name);
 
 bool wf_pin_parse (char *item, struct wf_sizes *sizes);
 
-/* Return whether each item of LIST is a pin.  */
-
-bool wf_pins_valid (const char *list);
-
 #endif

@@ -69,7 +69,7 @@ struct parser
 
   /* The entry being read, if its key has a kernel.  */
   struct wf_key key;
-  struct wf_record record;
+  struct wf_tune_record record;
   struct wf_sample samples[WF_MAX_SAMPLES];
   struct wf_tally tallies[WF_MAX_TALLIES];
   unsigned seen; /* A bit for each keyword.  */
@@ -172,7 +172,7 @@ read_state (const char *word, uint32_t *state)
 }
 
 static bool
-add_sample (struct wf_record *record, const struct wf_sample *sample)
+add_sample (struct wf_tune_record *record, const struct wf_sample *sample)
 {
   uint32_t count = record->sample_count;
 
@@ -191,7 +191,7 @@ store (struct parser *parser, enum keyword keyword, const uint64_t *n,
 {
   struct wf_sizes sizes = { (uint32_t) n[0], (uint32_t) n[1] };
   struct wf_key *key = &parser->key;
-  struct wf_record *record = &parser->record;
+  struct wf_tune_record *record = &parser->record;
   struct wf_progress *progress = &record->progress;
 
   switch (keyword)
@@ -270,7 +270,7 @@ read_field (struct parser *parser, const char *word, char *rest)
 static bool
 end_entry (struct parser *parser)
 {
-  const struct wf_record *record = &parser->record;
+  const struct wf_tune_record *record = &parser->record;
   uint32_t count = record->sample_count;
 
   if (parser->key.kernel)
@@ -287,8 +287,8 @@ end_entry (struct parser *parser)
     }
 
   parser->key = (struct wf_key){ 0 };
-  parser->record = (struct wf_record){ .samples = parser->samples,
-                                       .tallies = parser->tallies };
+  parser->record = (struct wf_tune_record){ .samples = parser->samples,
+                                            .tallies = parser->tallies };
   parser->seen = 0;
   return true;
 }

@@ -64,7 +64,7 @@ print_progress (FILE *out, const struct wf_progress *progress)
 }
 
 static void
-print_times (FILE *out, const struct wf_record *record)
+print_times (FILE *out, const struct wf_tune_record *record)
 {
   fprintf (out, "  launches %" PRIu64 "\n", record->launches);
   for (uint32_t i = 0; i < record->tally_count; i++)

@@ -58,7 +58,7 @@ locate (const struct wf_profile *profile, const struct wf_key *key,
   return NULL;
 }
 
-const struct wf_record *
+const struct wf_tune_record *
 wf_profile_find (const struct wf_profile *profile, const struct wf_key *key)
 {
   size_t place;
@@ -104,7 +104,7 @@ make_room (struct wf_profile *profile)
 
 bool
 wf_profile_add (struct wf_profile *profile, const struct wf_key *key,
-                const struct wf_record *record)
+                const struct wf_tune_record *record)
 {
   size_t place;
   struct wf_entry *entry = locate (profile, key, &place);

@@ -30,7 +30,7 @@ struct wf_key
 struct wf_entry
 {
   struct wf_key key; /* It owns the two strings.  */
-  struct wf_record record;
+  struct wf_tune_record record;
 };
 
 /* The entries are in order of key.  A profile starts as zeros.  */
@@ -53,14 +53,14 @@ bool wf_profile_fail (struct wf_profile_error *error, const char *format, ...)
 
 /* Return the record for KEY, or null.  */
 
-const struct wf_record *wf_profile_find (const struct wf_profile *profile,
-                                         const struct wf_key *key);
+const struct wf_tune_record *wf_profile_find (const struct wf_profile *profile,
+                                              const struct wf_key *key);
 
 /* Merge RECORD into PROFILE's for KEY, which is made if there is none.  Return
    false if memory ran out.  */
 
 bool wf_profile_add (struct wf_profile *profile, const struct wf_key *key,
-                     const struct wf_record *record);
+                     const struct wf_tune_record *record);
 
 void wf_profile_clear (struct wf_profile *profile);
 

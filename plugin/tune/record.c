@@ -14,7 +14,7 @@ add_saturating (uint64_t *sum, uint64_t more)
 }
 
 bool
-wf_record_tally (struct wf_record *record, const struct wf_tally *tally)
+wf_record_tally (struct wf_tune_record *record, const struct wf_tally *tally)
 {
   uint32_t count = record->tally_count;
 
@@ -58,7 +58,7 @@ is_further (const struct wf_progress *a, const struct wf_progress *b)
 }
 
 bool
-wf_record_merge (struct wf_record *into, const struct wf_record *from)
+wf_record_merge (struct wf_tune_record *into, const struct wf_tune_record *from)
 {
   if (is_further (&from->progress, &into->progress))
     {
@@ -86,11 +86,11 @@ wf_record_merge (struct wf_record *into, const struct wf_record *from)
 }
 
 void
-wf_record_clear (struct wf_record *record)
+wf_record_clear (struct wf_tune_record *record)
 {
   free (record->samples);
   free (record->tallies);
-  *record = (struct wf_record){ 0 };
+  *record = (struct wf_tune_record){ 0 };
 }
 
 double

@@ -73,7 +73,7 @@ struct wf_progress
   uint32_t pairs;
 };
 
-struct wf_record
+struct wf_tune_record
 {
   struct wf_progress progress;
   struct wf_sample *samples; /* In order of launch.  None once settled.  */
@@ -88,16 +88,18 @@ struct wf_record
 /* Add TALLY to RECORD's for the same sizes.  Return false if there is no
    memory for it.  */
 
-bool wf_record_tally (struct wf_record *record, const struct wf_tally *tally);
+bool wf_record_tally (struct wf_tune_record *record,
+                      const struct wf_tally *tally);
 
 /* Add the launches and tallies of FROM to INTO, and keep whichever of the two
    searches has come further.  Return false if memory ran out.  */
 
-bool wf_record_merge (struct wf_record *into, const struct wf_record *from);
+bool wf_record_merge (struct wf_tune_record *into,
+                      const struct wf_tune_record *from);
 
 /* Free what RECORD points to, and zero it.  */
 
-void wf_record_clear (struct wf_record *record);
+void wf_record_clear (struct wf_tune_record *record);
 
 /* Return whether a later run would take PROGRESS as it is, and not go on.  */
 

@@ -156,7 +156,7 @@ control_is_due (const struct search *search)
 
 struct wf_step
 wf_search_step (const struct wf_candidates *candidates,
-                const struct wf_record *record, const struct wf_fit *fit)
+                const struct wf_tune_record *record, const struct wf_fit *fit)
 {
   const struct search search = { candidates, fit, record->sample_count };
   double gain = behind (fit, 0);

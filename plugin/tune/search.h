@@ -38,13 +38,13 @@ struct wf_step
 /* Look for the fastest candidate.  This never accepts one itself.  */
 
 struct wf_step wf_search_step (const struct wf_candidates *candidates,
-                               const struct wf_record *record,
+                               const struct wf_tune_record *record,
                                const struct wf_fit *fit);
 
 /* Go on comparing CHALLENGER with the first choice, in paired samples.  With
    WF_ACCEPT, store the evidence in RECORD's progress.  */
 
-struct wf_step wf_compare_step (struct wf_record *record,
+struct wf_step wf_compare_step (struct wf_tune_record *record,
                                 const struct wf_fit *fit, int challenger);
 
 /* Return how many pairs it should take to prove GAIN against NOISE.  */

@@ -20,7 +20,8 @@ struct warpfit_tuner
 };
 
 struct warpfit_tuner *
-wf_tuner_new (const struct wf_problem *problem, const struct wf_record *earlier)
+wf_tuner_new (const struct wf_problem *problem,
+              const struct wf_tune_record *earlier)
 {
   struct warpfit_tuner *tuner = malloc (sizeof *tuner);
 
@@ -125,10 +126,10 @@ warpfit_tuner_report (struct warpfit_tuner *tuner, uint64_t ticket,
 /* Return LEARNER's record as it is to be told and kept.  With one candidate
    the verdict is known from the start, while a few launches are timed.  */
 
-static struct wf_record
+static struct wf_tune_record
 outward_record (const struct wf_learner *learner)
 {
-  struct wf_record record = learner->record;
+  struct wf_tune_record record = learner->record;
 
   if (learner->candidates.count == 1)
     {
@@ -181,10 +182,10 @@ warpfit_tuner_explain (struct warpfit_tuner *tuner, char *text, size_t size)
 }
 
 bool
-wf_tuner_harvest (struct warpfit_tuner *tuner, struct wf_record *into)
+wf_tuner_harvest (struct warpfit_tuner *tuner, struct wf_tune_record *into)
 {
   pthread_mutex_lock (&tuner->lock);
-  struct wf_record record = outward_record (&tuner->learner);
+  struct wf_tune_record record = outward_record (&tuner->learner);
   bool merged = wf_record_merge (into, &record);
   tuner->learner.record.tally_count = 0;
   pthread_mutex_unlock (&tuner->lock);
