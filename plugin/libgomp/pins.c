@@ -125,7 +125,7 @@ explain (const struct axis *axis, char *text, size_t size)
   if (axis->compiled)
     why = "that size is compiled in";
   else if (axis->asked && axis->planned == axis->asked)
-    why = "the program sets that size";
+    why = "a clause or the environment sets that size";
   else if (axis->limit)
     {
       why = "it is limited by ";

@@ -221,19 +221,19 @@ wf_tuning_choose (struct wf_tuning *tuning,
                   size_t work_size, struct warpfit_plan *plan,
                   struct wf_trial *trial)
 {
-  struct variant *variant = variant_for (tuning, request, plan);
+  struct warpfit_request asked = *request;
 
   (void) work;
   (void) work_size;
+  if (trial->gangs_hidden)
+    asked.gangs = plan->gangs;
+  if (trial->workers_hidden)
+    asked.workers = plan->workers;
 
-  /* A pin's stacks may have fitted then, and not fit now.  */
-  if (!variant
-      || (variant->reason && request->stack_memory
-          && variant->plan.stack_bytes > request->stack_memory))
+  struct variant *variant = variant_for (tuning, &asked, plan);
+  if (!variant)
     {
-      struct warpfit_request pinned = *request;
-
-      if (wf_pin_apply (&tuning->pin, &tuning->subject, &pinned, plan))
+      if (wf_pin_apply (&tuning->pin, &tuning->subject, &asked, plan))
         trial->reason = "pinned";
       return;
     }

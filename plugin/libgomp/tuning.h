@@ -31,6 +31,10 @@ struct wf_tuning_subject
 
 struct wf_trial
 {
+  /* The layer sets these for a size that is zero in the request, but has a
+     clause that only the device can work out.  */
+  bool gangs_hidden, workers_hidden;
+
   const char *reason; /* Static text if the sizes were changed: "pinned".  */
   struct wf_timer *timer; /* Null if the launch is not timed.  */
 };
