@@ -76,26 +76,41 @@ search (struct wf_reader *reader, struct wf_bytes bytes)
   return true;
 }
 
+/* Read the fatbins in the sections called NAME, and add their size to *TOTAL.
+ */
+
+static bool
+read_sections (struct wf_reader *reader, const struct wf_elf *elf,
+               const char *name, bool relocatable, size_t *total)
+{
+  for (struct wf_section section = { 0 }; wf_next_section (elf, &section);)
+    if (strncmp (section.name, ".gnu.offload_lto_", 17) == 0)
+      reader->why_empty = "GCC compiles offload regions for the GPU only "
+                          "when it links; give the program or shared library";
+    else if (strcmp (section.name, name) == 0)
+      {
+        *total += section.bytes.size;
+        if (*total > elf->bytes.size)
+          return wf_fail (reader, "the ELF file is damaged: sections overlap");
+        if (!read_fatbins (reader, section.bytes, relocatable))
+          return false;
+      }
+  return true;
+}
+
 static bool
 read_host (struct wf_reader *reader, const struct wf_elf *elf)
 {
-  size_t fatbin_bytes = 0;
+  size_t fatbin_bytes = 0, before = reader->entry_count;
 
-  for (struct wf_section section = { 0 }; wf_next_section (elf, &section);)
-    {
-      bool relocatable = strcmp (section.name, "__nv_relfatbin") == 0;
+  if (!read_sections (reader, elf, ".nv_fatbin", false, &fatbin_bytes))
+    return false;
 
-      if (strncmp (section.name, ".gnu.offload_lto_", 17) == 0)
-        reader->why_empty = "GCC compiles offload regions for the GPU only "
-                            "when it links; give the program or shared library";
-      if (!relocatable && strcmp (section.name, ".nv_fatbin") != 0)
-        continue;
-      fatbin_bytes += section.bytes.size;
-      if (fatbin_bytes > elf->bytes.size)
-        return wf_fail (reader, "the ELF file is damaged: sections overlap");
-      if (!read_fatbins (reader, section.bytes, relocatable))
-        return false;
-    }
+  /* A program still holds the relocatable code that it was linked from, but the
+     driver never sees that.  */
+  if ((elf->header.e_type == ET_REL || reader->entry_count == before)
+      && !read_sections (reader, elf, "__nv_relfatbin", true, &fatbin_bytes))
+    return false;
 
   if (wf_has_gcc_ptx (elf))
     return wf_read_gcc_images (reader, elf);

@@ -302,7 +302,7 @@ add_listed (struct wf_log_kernels *kernels, enum wf_stated_by who)
   if (length == 0)
     return true;
   record.stated_by = who;
-  wf_drop_reserved_shared (&record);
+  record.unlinked = kernels->object_unlinked;
   record.name = wf_keep_name (kernels->reader, kernels->listed_name, length);
   return record.name && wf_add_record (kernels->reader, &record, kernels->now);
 }
@@ -328,8 +328,28 @@ start_listed (struct wf_log_kernels *kernels, const struct wf_message *message)
 static bool
 take_dump (struct wf_log_kernels *kernels, const struct wf_message *message)
 {
+  struct wf_reader *reader = kernels->reader;
+
   switch (message->kind)
     {
+    case WF_MESSAGE_DUMP_MEMBER:
+      kernels->object_start = reader->entry_count;
+      kernels->object_unlinked = false;
+      return true;
+
+    case WF_MESSAGE_DUMP_UNLINKED:
+      /* Only the object's PTX shows this, and it may come last.  */
+      for (; kernels->object_start < reader->entry_count;
+           kernels->object_start++)
+        {
+          struct wf_record *record
+              = &reader->entries[kernels->object_start].record;
+
+          record->unlinked |= record->stated_by == WF_BY_CUOBJDUMP;
+        }
+      kernels->object_unlinked = true;
+      return true;
+
     case WF_MESSAGE_DUMP_FUNCTION:
       return start_listed (kernels, message);
 
@@ -409,6 +429,8 @@ wf_take_message (struct wf_log_kernels *kernels,
     case WF_MESSAGE_LINKED_USED:
       return take_used (kernels, message, stream);
 
+    case WF_MESSAGE_DUMP_MEMBER:
+    case WF_MESSAGE_DUMP_UNLINKED:
     case WF_MESSAGE_DUMP_ARCH:
     case WF_MESSAGE_DUMP_START:
     case WF_MESSAGE_DUMP_FUNCTION:

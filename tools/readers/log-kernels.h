@@ -40,6 +40,11 @@ struct wf_log_kernels
   char *listed_name;
   size_t listed_length, listed_room;
   bool arch_is_fresh, in_cubin, in_code;
+
+  /* The first entry of the object that cuobjdump is listing, and whether that
+     has turned out to be relocatable.  */
+  size_t object_start;
+  bool object_unlinked;
 };
 
 /* Take in MESSAGE, which came from the job numbered STREAM, or from 0 if its

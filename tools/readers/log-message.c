@@ -38,6 +38,8 @@ match (const char **text, const char *words)
 
   for (; *words; words++, p++)
     {
+      if (*p == *words)
+        continue;
       p = skip_spaces (p);
       if (*p != *words)
         return *p ? DIFFERS : CUT;
@@ -91,12 +93,14 @@ static size_t
 quote_length (const char *text)
 {
   static const char *const quotes[] = {
-    "'",      "\"",     "`",       "\u2018",    "\u2019",    "\u201c", "\u201d",
-    "\u00b4", "\u2032", "\x91",    "\x92",      "&#39;",     "&#039;", "&#x27;",
-    "&apos;", "&quot;", "\\u0027", "=E2=80=98", "=E2=80=99", "\\'",
+    "\"",     "`",       "\u2018",    "\u2019",    "\u201c", "\u201d", "\u00b4",
+    "\u2032", "\x91",    "\x92",      "&#39;",     "&#039;", "&#x27;", "&apos;",
+    "&quot;", "\\u0027", "=E2=80=98", "=E2=80=99", "\\'",
   };
 
-  if (*text == '_' || (*text >= 'a' && *text <= 'z') || is_digit (*text))
+  if (*text == '\'')
+    return 1;
+  if (wf_is_name_char (*text))
     return 0;
   for (size_t i = 0; i < sizeof quotes / sizeof *quotes; i++)
     if (*text == *quotes[i]
@@ -114,7 +118,7 @@ closing_quote (const char *text)
 {
   for (const char *p = text; *p; p++)
     {
-      if (*p == '_' || (*p >= 'A' && *p <= 'z' && *p != '`' && *p != '\\'))
+      if (wf_is_name_char (*p))
         continue;
 
       size_t length = quote_length (p);
@@ -169,25 +173,31 @@ parse_target (const char *text, const char *words, struct wf_message *message)
     message->unfinished = true;
 }
 
-/* What may follow a number in a list of resources.  Where one is the start of
-   another, the longer comes first.  */
-
-static const struct field
+struct field
 {
   const char *words;
   size_t offset; /* Of its figure; 0 if it has none.  */
-  bool past_shared;
-} fields[] = {
-  { "registers", FIGURE (registers), false },
-  { "barriers", FIGURE (barriers), false },
-  { "bytessmem", FIGURE (static_shared), true },
-  { "bytescmem[", 0, true },
-  { "bytesstackframe", FIGURE (stack), false },
-  { "bytesspillstores", FIGURE (spill_stores), false },
-  { "bytesspillloads", FIGURE (spill_loads), false },
-  { "bytescumulativestacksize", FIGURE (stack), false },
-  { "byteslmem", FIGURE (local), false },
-  { "stack", FIGURE (stack), false },
+};
+
+/* What may follow a number in a list of resources, and what may follow "bytes"
+   there.  Constant memory comes after shared memory.  */
+
+static const struct field counts[] = {
+  { "registers", FIGURE (registers) },
+  { "barriers", FIGURE (barriers) },
+  { "stack", FIGURE (stack) },
+  { NULL, 0 },
+};
+
+static const struct field sizes[] = {
+  { "cmem[", 0 },
+  { "smem", FIGURE (static_shared) },
+  { "stackframe", FIGURE (stack) },
+  { "spillstores", FIGURE (spill_stores) },
+  { "spillloads", FIGURE (spill_loads) },
+  { "cumulativestacksize", FIGURE (stack) },
+  { "lmem", FIGURE (local) },
+  { NULL, 0 },
 };
 
 static void
@@ -204,19 +214,23 @@ parse_field (const char *text, struct wf_message *message)
 {
   uint32_t value;
 
-  expect (&text, "used", message);
+  text = skip_spaces (text);
+  if (*text == 'u')
+    expect (&text, "used", message);
   if (!parse_number (&text, &value))
     {
       message->unfinished |= *skip_spaces (text) == '\0';
       return text;
     }
-  text = skip_spaces (text);
-  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-    if (expect (&text, fields[i].words, message))
+
+  const struct field *field = expect (&text, "bytes", message) ? sizes : counts;
+  for (text = skip_spaces (text); field->words; field++)
+    if ((*text == *field->words || *text == '\0')
+        && expect (&text, field->words, message))
       {
-        set_figure (message, fields[i].offset, value);
-        message->states_shared |= fields[i].offset == FIGURE (static_shared);
-        message->past_shared |= fields[i].past_shared;
+        set_figure (message, field->offset, value);
+        message->states_shared |= field->offset == FIGURE (static_shared);
+        message->past_shared |= message->states_shared || field->offset == 0;
         break;
       }
   return text;
@@ -245,9 +259,9 @@ static void
 parse_dump (const char *text, struct wf_message *message)
 {
   static const struct field labels[] = {
-    { "STACK:", FIGURE (stack), false },
-    { "SHARED:", FIGURE (static_shared), false },
-    { "LOCAL:", FIGURE (local), false },
+    { "STACK:", FIGURE (stack) },
+    { "SHARED:", FIGURE (static_shared) },
+    { "LOCAL:", FIGURE (local) },
   };
   uint32_t value;
 
@@ -380,7 +394,9 @@ starts_message (const char *text, struct wf_message *message)
   switch (*text)
     {
     case 'C':
-      return text[1] == 'o' && wf_parse_message (text, message);
+      /* "Compile time" is the commonest line that we have no use for.  */
+      return text[1] == 'o' && strncmp (text, "Compile", 7) != 0
+             && wf_parse_message (text, message);
     case 'F':
       return text[1] == 'u' && wf_parse_message (text, message);
     case 'R':
@@ -397,10 +413,10 @@ static bool
 parse_cubin_line (const char *line, struct wf_message *message)
 {
   static const struct field labels[] = {
-    { "reg=", FIGURE (registers), false },
-    { "smem=", FIGURE (static_shared), false },
-    { "lmem=", FIGURE (local), false },
-    { "bar=", FIGURE (barriers), false },
+    { "reg=", FIGURE (registers) },
+    { "smem=", FIGURE (static_shared) },
+    { "lmem=", FIGURE (local) },
+    { "bar=", FIGURE (barriers) },
   };
   uint32_t value;
 
@@ -445,6 +461,24 @@ parse_arch_line (const char *line, const char *last_word,
   start_message (message);
   message->kind = WF_MESSAGE_CUBIN_ARCH;
   return wf_parse_arch (skip_spaces (line), &message->figures);
+}
+
+/* Find a line of cuobjdump about a whole object.  */
+
+static bool
+parse_object_line (const char *line, const char *end,
+                   struct wf_message *message)
+{
+  bool member
+      = *line == 'm' && end[-1] == ':' && strncmp (line, "member ", 7) == 0;
+
+  if (!member
+      && (*line != 'p' || strncmp (line, "ptxasOptions", 12) != 0
+          || !strstr (line, "--compile-only")))
+    return false;
+  start_message (message);
+  message->kind = member ? WF_MESSAGE_DUMP_MEMBER : WF_MESSAGE_DUMP_UNLINKED;
+  return true;
 }
 
 /* Return the number in front of "bytes stack frame" in LINE, or null.  */
@@ -493,6 +527,7 @@ wf_find_message (const char *line, size_t length, bool want_frame,
     return p;
   p = memrchr (line, ' ', length);
   if (parse_arch_line (line, p ? p + 1 : line, message)
+      || parse_object_line (line, end, message)
       || (in_cubin && parse_cubin_line (line, message)))
     return line;
   return NULL;
@@ -501,8 +536,6 @@ wf_find_message (const char *line, size_t length, bool want_frame,
 bool
 wf_continues_message (const struct wf_message *message, const char *next)
 {
-  static const char identifier[] = "abcdefghijklmnopqrstuvwxyz0123456789_$"
-                                   "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
   bool lacks_arch = message->figures.arch == WF_UNSTATED;
 
   switch (message->kind)
@@ -512,8 +545,8 @@ wf_continues_message (const struct wf_message *message, const char *next)
       if (!message->name)
         {
           /* Prose with an apostrophe in it must not end a name.  */
-          next += quote_length (next);
-          next += strspn (next, identifier);
+          for (next += quote_length (next); wf_is_name_char (*next);)
+            next++;
           return *next == '\0' || closing_quote (next) == next;
         }
       if (message->unfinished || !lacks_arch)

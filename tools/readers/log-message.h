@@ -21,6 +21,8 @@ enum wf_message_kind
   WF_MESSAGE_LINKED_USED, /* used 8 registers...  */
 
   /* cuobjdump.  */
+  WF_MESSAGE_DUMP_MEMBER,   /* member lib.a:file.o:  */
+  WF_MESSAGE_DUMP_UNLINKED, /* ptxasOptions = --compile-only  */
   WF_MESSAGE_DUMP_ARCH,     /* arch = sm_80  */
   WF_MESSAGE_DUMP_START,    /* Resource usage:  */
   WF_MESSAGE_DUMP_FUNCTION, /* Function NAME:  */

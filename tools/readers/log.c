@@ -3,6 +3,7 @@
 
 #include "log.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,18 +92,52 @@ skip_escape (const char *p, const char *end)
   return p < end ? p + 1 : end;
 }
 
+/* Return the first byte from P on that is not printable ASCII, or is "&", or
+   else END.  Nearly all of a log passes through here, so take it in words.  */
+
+static const char *
+skip_plain (const char *p, const char *end)
+{
+  const uint64_t ones = 0x0101010101010101u, tops = ones << 7;
+
+  for (uint64_t word; end - p >= 8; p += 8)
+    {
+      memcpy (&word, p, sizeof word);
+      word = le64toh (word);
+
+      /* A subtraction that goes below zero sets the top bit of its byte.  */
+      uint64_t odd
+          = (word | (word - ones * ' ') | ((word ^ ones * '&') - ones)) & tops;
+      if (odd)
+        return p + __builtin_ctzll (odd) / 8;
+    }
+  while (p < end && (signed char) *p >= ' ' && *p != '&')
+    p++;
+  return p;
+}
+
 /* Characters that look like a space, or like nothing.  */
 
-static const struct
+static const struct blank
 {
   const char *bytes;
   bool wide;
 } blanks[] = {
-  { "\u00a0", true },  { "\u2002", true },  { "\u2003", true },
-  { "\u2009", true },  { "\u202f", true },  { "\u3000", true },
-  { "&nbsp;", true },  { "\u200b", false }, { "\ufeff", false },
-  { "\u00ad", false },
+  { "\t", true },      { "\u00a0", true },  { "\u2002", true },
+  { "\u2003", true },  { "\u2009", true },  { "\u202f", true },
+  { "\u3000", true },  { "&nbsp;", true },  { "\u200b", false },
+  { "\ufeff", false }, { "\u00ad", false }, { "\xa0", true }, /* In Latin-1.  */
 };
+
+static const struct blank *
+blank_at (const char *p)
+{
+  for (size_t i = 0; i < sizeof blanks / sizeof *blanks; i++)
+    if (*p == *blanks[i].bytes
+        && strncmp (p, blanks[i].bytes, strlen (blanks[i].bytes)) == 0)
+      return &blanks[i];
+  return NULL;
+}
 
 /* Copy the text from P to END into OUT without escape sequences and NULs, and
    with plain spaces for all others.  Return the end of the copy.  */
@@ -110,31 +145,33 @@ static const struct
 static char *
 clean (char *out, const char *p, const char *end)
 {
-  for (bool after_ascii = true; p < end;)
+  for (;;)
     {
-      unsigned char c = (unsigned char) *p;
-      size_t length = 0;
+      const char *odd = skip_plain (p, end);
+      const struct blank *blank;
 
-      if (c >= 0xc2 || c == '&')
-        for (size_t i = 0; !length && i < sizeof blanks / sizeof *blanks; i++)
-          if (*p == *blanks[i].bytes
-              && !strncmp (p, blanks[i].bytes, strlen (blanks[i].bytes)))
-            {
-              length = strlen (blanks[i].bytes);
-              if (blanks[i].wide)
-                *out++ = ' ';
-            }
-      p += length ? length : 1;
-
-      if (c == '\033')
+      out = mempcpy (out, p, (size_t) (odd - p));
+      if (odd == end)
+        return out;
+      p = odd + 1;
+      if (*odd == '\033')
         p = skip_escape (p, end);
-      else if (c == '\t' || (c == 0xa0 && after_ascii))
-        *out++ = ' ';
-      else if (c != '\0' && !length)
-        *out++ = (char) c;
-      after_ascii = c < 0x80 || c == 0xa0 ? after_ascii || c < 0x80 : length;
+      else if (*odd == '\0')
+        while (p < end && *p == '\0')
+          p++;
+      else if ((blank = blank_at (odd)))
+        {
+          p = odd + strlen (blank->bytes);
+          if (blank->wide)
+            *out++ = ' ';
+        }
+      else
+        {
+          /* The rest of a UTF-8 character is no character of its own.  */
+          for (*out++ = *odd; (*odd & 0xc0) == 0xc0 && (*p & 0xc0) == 0x80; p++)
+            *out++ = *p;
+        }
     }
-  return out;
 }
 
 /* Return the number of the parallel job that printed a line, or 0.  The line's
@@ -150,7 +187,7 @@ find_stream (const char *line, const char *end)
   uint32_t stream = 0;
 
   if (mark)
-    for (const char *p = mark; p > line && strchr ("0123456789:", p[-1]); p--)
+    for (const char *p = mark; p > line && p[-1] >= '0' && p[-1] <= ':'; p--)
       stream = stream * 11 + (uint32_t) (p[-1] - '0') + 1;
   if (stream == 0 && *line == '#')
     for (const char *p = line + 1; *p >= '0' && *p <= '9'; p++)
@@ -261,7 +298,7 @@ read_line (struct wf_log *log, char *end)
   log->end = (size_t) (end - log->held.text);
   log->pieces = 1;
   log->stream = stream ? stream : find_stream (line, start);
-  log->nvlink = message.kind != WF_MESSAGE_PROPERTIES
+  log->nvlink = (message.kind == WF_MESSAGE_LINKED || message.unfinished)
                 && memmem (line, (size_t) (start - line), "nvlink", 6);
   return true;
 }
@@ -297,8 +334,7 @@ find_line_end (struct wf_log *log, const char *p, const char *end)
 {
   for (;; p++)
     {
-      while ((signed char) *p >= ' ' && *p != '&')
-        p++;
+      p = skip_plain (p, end);
       if (*p == '\n' || *p == '\r' || p == end)
         return p;
       log->odd = true;

@@ -6,16 +6,17 @@
 #include "ptx-lex.h"
 #include "ptx-program.h"
 
-/* A shared variable of a kernel.  Lower ranks come first in memory.  */
+/* A shared variable of a kernel.  In ptxas 13.0, lower ranks come first in
+   memory, and within a rank earlier declarations do.  */
 
 struct placed
 {
   enum
   {
-    RANK_VISIBLE,
-    RANK_OWN,
-    RANK_OTHER,
-    RANK_UNUSED
+    RANK_VISIBLE, /* Itself, or the function that declares it.  */
+    RANK_PRIVATE,
+    RANK_UNUSED_OWN,
+    RANK_UNUSED_OTHER
   } rank;
   uint32_t symbol;
 };
@@ -101,15 +102,22 @@ reach (struct walk *walk, uint32_t index, bool used)
   walk->unresolved |= !symbol->defined && !is_system_call (symbol);
 
   if (symbol->kind == WF_SYMBOL_FUNCTION)
-    walk->queue[walk->queued++] = index;
+    {
+      walk->queue[walk->queued++] = index;
+      return;
+    }
+
+  struct placed *placed = &walk->placed[walk->placed_count++];
+  bool visible = symbol->owner == WF_NO_SYMBOL
+                     ? symbol->visible
+                     : walk->program->symbols[symbol->owner].visible;
+
+  placed->symbol = index;
+  if (used)
+    placed->rank = visible ? RANK_VISIBLE : RANK_PRIVATE;
   else
-    walk->placed[walk->placed_count++] = (struct placed){
-      .rank = !used                           ? RANK_UNUSED
-              : symbol->owner == walk->kernel ? RANK_OWN
-              : symbol->visible               ? RANK_VISIBLE
-                                              : RANK_OTHER,
-      .symbol = index,
-    };
+    placed->rank
+        = symbol->owner == walk->kernel ? RANK_UNUSED_OWN : RANK_UNUSED_OTHER;
 }
 
 /* Reach all that the functions in the queue from NEXT on name, and so on.

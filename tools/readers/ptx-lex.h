@@ -4,8 +4,9 @@
 #ifndef WF_PTX_LEX_H
 #define WF_PTX_LEX_H
 
-#include <stdbool.h>
 #include <string.h>
+
+#include "reader.h"
 
 /* Any other token is one character, which is its own kind.  */
 
@@ -27,17 +28,6 @@ struct wf_lexer
   int kind;
   const char *text;
 };
-
-static inline bool
-wf_is_name_char (char c)
-{
-  static const bool table[256] = {
-    ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
-    ['_'] = true,         ['$'] = true,
-  };
-
-  return table[(unsigned char) c];
-}
 
 /* Return the first character from P on that is not space or in a comment.  Text
    that has been on the web has spaces that are not ASCII.  */

@@ -248,7 +248,13 @@ note_use (struct parser *parser, bool called)
 
   struct wf_symbol *symbol = &program->symbols[index];
   symbol->address_taken |= !called;
-  if (parser->function == WF_NO_SYMBOL || symbol->used_by == parser->function)
+  if (parser->function == WF_NO_SYMBOL)
+    return true;
+
+  /* ptxas expects a call through a pointer from whoever makes one.  */
+  if (!called && symbol->kind == WF_SYMBOL_FUNCTION)
+    program->symbols[parser->function].calls_pointer = true;
+  if (symbol->used_by == parser->function)
     return true;
   symbol->used_by = parser->function;
   if (!wf_reserve (parser->reader, &program->uses, &program->use_room,

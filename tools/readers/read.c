@@ -43,8 +43,9 @@ static bool
 finish (struct wf_reader *reader, bool ok)
 {
   wf_map_clear (&reader->names);
+  if (ok)
+    wf_publish_records (reader);
   wf_map_clear (&reader->distinct);
-  ok = ok && wf_publish_records (reader);
   free (reader->entries);
   return ok;
 }

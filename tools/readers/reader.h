@@ -91,7 +91,7 @@ bool wf_adopt (struct wf_reader *reader, void *block, size_t size);
 
 /* Like wf_keep_text, but equal names give equal pointers.  */
 
-const char *wf_keep_name (struct wf_reader *reader, const char *name,
+const char *wf_keep_name (struct wf_reader *reader, const char *text,
                           size_t length);
 
 /* ARRAY is the address of a pointer to *ROOM elements of SIZE bytes.  Give it
@@ -100,25 +100,57 @@ const char *wf_keep_name (struct wf_reader *reader, const char *name,
 bool wf_reserve (struct wf_reader *reader, void *array, size_t *room,
                  size_t count, size_t size);
 
-/* Return a record that states nothing.  */
-
-struct wf_record wf_blank_record (enum wf_image_kind kind,
-                                  enum wf_stated_by who);
-
 /* The figures of a record, for code that treats them all alike.  */
 
-enum
-{
-  WF_FIGURES = 14
-};
+/* clang-format off */
+#define WF_EACH_FIGURE(F) \
+  F (registers) F (static_shared) F (barriers) F (stack) F (local) \
+  F (spill_stores) F (spill_loads) F (max_threads) F (required_threads) \
+  F (max_registers) F (min_blocks) F (gangs) F (workers) F (vector_length)
+/* clang-format on */
 
-uint32_t *wf_figure (struct wf_record *record, size_t index);
+#define WF_FIGURE_OFFSET(member) offsetof (struct wf_record, member),
+#define WF_FIGURE_UNSTATED(member) .member = WF_UNSTATED,
+
+static const size_t wf_figure_offsets[] = { WF_EACH_FIGURE (WF_FIGURE_OFFSET) };
+
+#define WF_FIGURES (sizeof wf_figure_offsets / sizeof *wf_figure_offsets)
+
+static inline uint32_t *
+wf_figure (struct wf_record *record, size_t index)
+{
+  return (uint32_t *) ((char *) record + wf_figure_offsets[index]);
+}
+
+/* Return a record that states nothing.  */
+
+static inline struct wf_record
+wf_blank_record (enum wf_image_kind kind, enum wf_stated_by who)
+{
+  return (struct wf_record){ .arch = WF_UNSTATED,
+                             .kind = kind,
+                             .stated_by = who,
+                             WF_EACH_FIGURE (WF_FIGURE_UNSTATED) };
+}
 
 /* Add RECORD, whose name came from wf_keep_name, unless an earlier one says the
    same.  Records are finally sorted by ORDER.  */
 
 bool wf_add_record (struct wf_reader *reader, const struct wf_record *record,
                     uint64_t order);
+
+/* Return whether C may be in a name that a compiler made.  */
+
+static inline bool
+wf_is_name_char (char c)
+{
+  static const bool table[256] = {
+    ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
+    ['_'] = true,         ['$'] = true,
+  };
+
+  return table[(unsigned char) c];
+}
 
 /* Read the number and suffix that follow "sm_" or "compute_" at TEXT into
    RECORD.  Return what follows them, or null if there is no such word.  */
@@ -137,6 +169,6 @@ void wf_drop_reserved_shared (struct wf_record *record);
 
 /* Reconcile the entries, and hand them to the reading as its records.  */
 
-bool wf_publish_records (struct wf_reader *reader);
+void wf_publish_records (struct wf_reader *reader);
 
 #endif

@@ -5,6 +5,7 @@
 #include "reader.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -61,6 +62,16 @@ by_linker (const struct wf_record *record)
   return record->stated_by == WF_BY_NVLINK || record->stated_by == WF_BY_DRIVER;
 }
 
+/* Return whether the tool behind RECORD counts the system's reserve as the
+   kernel's shared memory, where there is one.  */
+
+static bool
+counts_reserve (const struct wf_record *record)
+{
+  return by_linker (record)
+         || (record->stated_by == WF_BY_CUOBJDUMP && !record->unlinked);
+}
+
 /* A linker with one target does not name it, but ptxas has just compiled the
    kernel for it.  The COUNT ENTRIES are one kernel's, in the log's order.  */
 
@@ -89,8 +100,9 @@ find_link_targets (struct wf_entry *entries, size_t count)
               record->arch = compiled->arch;
               record->arch_suffix = compiled->arch_suffix;
             }
-          wf_drop_reserved_shared (record);
         }
+      if (counts_reserve (record))
+        wf_drop_reserved_shared (record);
     }
 
   /* What ptxas said is not final if the kernel was linked afterwards.  */
@@ -165,6 +177,20 @@ merge_image (struct wf_entry *entries, size_t count)
       previous = entry;
 }
 
+static void
+sort_entries (struct wf_reader *reader,
+              int (*sort) (const void *, const void *))
+{
+  struct wf_entry *entries = reader->entries;
+
+  for (size_t i = 1; i < reader->entry_count; i++)
+    if (sort (&entries[i - 1], &entries[i]) > 0)
+      {
+        qsort (entries, reader->entry_count, sizeof *entries, sort);
+        return;
+      }
+}
+
 /* Sort the entries with SORT, and call VISIT on each run that COMPARE finds
    equal.  */
 
@@ -177,7 +203,9 @@ for_each_run (struct wf_reader *reader,
 {
   struct wf_entry *entries = reader->entries;
 
-  qsort (entries, reader->entry_count, sizeof *entries, sort);
+  /* If no two entries share a name, every run is of one entry anyway.  */
+  if (reader->distinct.count > 0)
+    sort_entries (reader, sort);
   for (size_t start = 0, end = 0; start < reader->entry_count; start = end)
     {
       while (end < reader->entry_count
@@ -187,34 +215,32 @@ for_each_run (struct wf_reader *reader,
     }
 }
 
-bool
+void
 wf_publish_records (struct wf_reader *reader)
 {
   struct wf_reading *reading = reader->reading;
 
-  reading->records = calloc (reader->entry_count, sizeof *reading->records);
-  if (!reading->records)
-    return wf_out_of_memory (reader);
-
   for_each_run (reader, by_name, compare_names, find_link_targets);
   for_each_run (reader, by_image, compare_images, merge_image);
-  qsort (reader->entries, reader->entry_count, sizeof *reader->entries,
-         by_order);
+  sort_entries (reader, by_order);
 
+  /* Records are smaller than entries, so they can take over their memory.  */
+  const struct wf_entry *entries = reader->entries;
+  reading->records = &reader->entries->record;
+  reader->entries = NULL;
   for (size_t i = 0; i < reader->entry_count; i++)
     {
-      const struct wf_record *record = &reader->entries[i].record;
+      struct wf_record record = entries[i].record;
 
-      if (!record->name)
+      if (!record.name)
         continue;
-      reading->records[reading->count++] = *record;
-      if ((by_linker (record) || record->stated_by == WF_BY_CUOBJDUMP)
-          && record->arch == WF_UNSTATED && record->static_shared != WF_UNSTATED
-          && record->static_shared >= WF_RESERVED_SHARED)
+      memcpy (&reading->records[reading->count++], &record, sizeof record);
+      if (counts_reserve (&record) && record.arch == WF_UNSTATED
+          && record.static_shared != WF_UNSTATED
+          && record.static_shared >= WF_RESERVED_SHARED)
         wf_warn (reader,
                  "the report names no architecture; if it is sm_90 or later, "
                  "its shared sizes include %d bytes that the system reserves",
                  WF_RESERVED_SHARED);
     }
-  return true;
 }

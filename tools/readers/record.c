@@ -11,40 +11,6 @@
 #include <demangle.h>
 #endif
 
-static const size_t figure_offsets[WF_FIGURES] = {
-  offsetof (struct wf_record, registers),
-  offsetof (struct wf_record, static_shared),
-  offsetof (struct wf_record, barriers),
-  offsetof (struct wf_record, stack),
-  offsetof (struct wf_record, local),
-  offsetof (struct wf_record, spill_stores),
-  offsetof (struct wf_record, spill_loads),
-  offsetof (struct wf_record, max_threads),
-  offsetof (struct wf_record, required_threads),
-  offsetof (struct wf_record, max_registers),
-  offsetof (struct wf_record, min_blocks),
-  offsetof (struct wf_record, gangs),
-  offsetof (struct wf_record, workers),
-  offsetof (struct wf_record, vector_length),
-};
-
-uint32_t *
-wf_figure (struct wf_record *record, size_t index)
-{
-  return (uint32_t *) ((char *) record + figure_offsets[index]);
-}
-
-struct wf_record
-wf_blank_record (enum wf_image_kind kind, enum wf_stated_by who)
-{
-  struct wf_record record
-      = { .arch = WF_UNSTATED, .kind = kind, .stated_by = who };
-
-  for (size_t i = 0; i < WF_FIGURES; i++)
-    *wf_figure (&record, i) = WF_UNSTATED;
-  return record;
-}
-
 /* All that a record says, with no padding, so that its bytes make a key.  */
 
 struct statement
@@ -54,35 +20,95 @@ struct statement
   uint32_t figures[WF_FIGURES];
 };
 
-bool
-wf_add_record (struct wf_reader *reader, const struct wf_record *record,
-               uint64_t order)
+static struct statement
+statement_of (const struct wf_record *record)
 {
-  struct wf_entry entry = { *record, order };
-  struct statement said = {
+#define VALUE(member) record->member,
+  return (struct statement){
     .name = (uintptr_t) record->name,
     .arch = record->arch,
     .traits = (uint32_t) record->arch_suffix << 16 | record->stated_by << 8
               | record->model << 4 | (uint32_t) record->unlinked << 2
               | (uint32_t) record->loop_without_simd << 1 | record->serial_loop,
+    .figures = { WF_EACH_FIGURE (VALUE) },
   };
+}
 
-  for (size_t i = 0; i < WF_FIGURES; i++)
-    said.figures[i] = *wf_figure (&entry.record, i);
-  if (wf_map_find (&reader->distinct, (const char *) &said, sizeof said))
+/* A kernel's first record is found from its name, which saves most look-ups. */
+
+struct name
+{
+  size_t first; /* One more than the index of that entry, or 0.  */
+  char text[];
+};
+
+const char *
+wf_keep_name (struct wf_reader *reader, const char *text, size_t length)
+{
+  const struct wf_slot *slot = wf_map_find (&reader->names, text, length);
+
+  if (slot)
+    return slot->key;
+
+  struct name *name = wf_keep (reader, sizeof *name + length + 1);
+  if (!name)
+    return NULL;
+  name->first = 0;
+  *(char *) mempcpy (name->text, text, length) = '\0';
+  if (wf_map_set (&reader->names, name->text, length, 0))
+    return name->text;
+  wf_out_of_memory (reader);
+  return NULL;
+}
+
+/* Set *FRESH to whether no entry says what RECORD does, and if so note that one
+   is about to.  */
+
+static bool
+note_statement (struct wf_reader *reader, const struct wf_record *record,
+                bool *fresh)
+{
+  struct name *name
+      = (struct name *) (record->name - offsetof (struct name, text));
+
+  *fresh = name->first == 0;
+  if (*fresh)
+    {
+      name->first = reader->entry_count + 1;
+      return true;
+    }
+
+  struct statement said = statement_of (record);
+  struct statement first
+      = statement_of (&reader->entries[name->first - 1].record);
+  *fresh
+      = memcmp (&said, &first, sizeof said) != 0
+        && !wf_map_find (&reader->distinct, (const char *) &said, sizeof said);
+  if (!*fresh)
     return true;
-  if (reader->entry_count == WF_MAX_RECORDS)
-    return wf_fail (reader, "it passes the limit of %d kernels",
-                    WF_MAX_RECORDS);
 
   const char *key = wf_keep_text (reader, (const char *) &said, sizeof said);
-  if (!key
-      || !wf_reserve (reader, &reader->entries, &reader->entry_room,
-                      reader->entry_count + 1, sizeof entry))
+  return key
+         && (wf_map_set (&reader->distinct, key, sizeof said, 0)
+             || wf_out_of_memory (reader));
+}
+
+bool
+wf_add_record (struct wf_reader *reader, const struct wf_record *record,
+               uint64_t order)
+{
+  bool fresh;
+
+  if (!wf_reserve (reader, &reader->entries, &reader->entry_room,
+                   reader->entry_count + 1, sizeof *reader->entries)
+      || !note_statement (reader, record, &fresh))
     return false;
-  reader->entries[reader->entry_count++] = entry;
-  return wf_map_set (&reader->distinct, key, sizeof said, 0)
-         || wf_out_of_memory (reader);
+  if (fresh)
+    reader->entries[reader->entry_count++]
+        = (struct wf_entry){ *record, order };
+  return reader->entry_count <= WF_MAX_RECORDS
+         || wf_fail (reader, "it passes the limit of %d kernels",
+                     WF_MAX_RECORDS);
 }
 
 const char *

@@ -181,23 +181,6 @@ wf_keep_text (struct wf_reader *reader, const char *text, size_t size)
   return copy;
 }
 
-const char *
-wf_keep_name (struct wf_reader *reader, const char *name, size_t length)
-{
-  const struct wf_slot *slot = wf_map_find (&reader->names, name, length);
-
-  if (slot)
-    return slot->key;
-
-  const char *copy = wf_keep_text (reader, name, length);
-  if (copy && !wf_map_set (&reader->names, copy, length, 0))
-    {
-      wf_out_of_memory (reader);
-      return NULL;
-    }
-  return copy;
-}
-
 void
 wf_reading_free (struct wf_reading *reading)
 {
