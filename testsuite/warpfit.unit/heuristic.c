@@ -1,0 +1,150 @@
+/* The heuristic's choices on an H100, which has 132 SMs, each with 64 warp
+   slots, 32 block slots and 65536 registers; and GCC's, for comparison.  */
+
+#include "check.h"
+#include "devices.h"
+#include "launch/gcc-choice.h"
+
+#define ACC .rules = warpfit_rules_gcc_openacc ()
+#define OMP                                                                    \
+  .rules = warpfit_rules_gcc_openmp (), .vector_length = 32,                   \
+  .flags = WARPFIT_MAY_LOWER_GANGS | WARPFIT_MAY_LOWER_WORKERS
+
+/* Check the sizes, and that the reasons contain TEXT.  */
+
+static void
+expect (const char *name, uint32_t registers,
+        const struct warpfit_request *request, uint32_t gangs, uint32_t workers,
+        uint32_t vector, const char *text)
+{
+  const struct warpfit_kernel *kernel = KERNEL (.registers = registers);
+  struct warpfit_plan plan = plan_for ("h100", kernel, request);
+  char reasons[512];
+
+  warpfit_plan_explain (gpu ("h100"), kernel, request, &plan, reasons,
+                        sizeof reasons);
+  if (!check (!plan.exceeded && plan.gangs == gangs && plan.workers == workers
+                  && plan.vector_length == vector && strstr (reasons, text),
+              "%s", name))
+    puts (reasons);
+}
+
+static void
+check_openacc (void)
+{
+  expect ("ties go to 256 threads, in two waves", 32,
+          REQUEST (ACC, .vector_length = 32), 2 * 8 * 132, 8, 32,
+          "2 waves of 8 blocks on each of 132 SMs");
+
+  /* 72 registers leave room for 28 warps, which 8 does not divide.  */
+  expect ("occupancy comes before a preferred size", 72,
+          REQUEST (ACC, .vector_length = 32), 2 * 4 * 132, 7, 32,
+          "for the best occupancy");
+  expect ("a one-warp block fills the block slots", 32,
+          REQUEST (ACC, .workers = 1, .vector_length = 32), 2 * 32 * 132, 1, 32,
+          "1 worker, as given");
+  expect ("wide workers", 32, REQUEST (ACC, .vector_length = 128), 2 * 8 * 132,
+          2, 128, "");
+  expect ("the nearest to the preferred sizes", 32,
+          REQUEST (ACC, .vector_length = 512), 2 * 4 * 132, 1, 512, "");
+  expect ("a few gangs get the largest block", 72,
+          REQUEST (ACC, .gangs = 4, .vector_length = 32), 4, 28, 32,
+          "the most that fit");
+  expect ("the largest block has a barrier for each worker", 32,
+          REQUEST (ACC, .gangs = 1, .vector_length = 64), 1, 15, 64, "");
+  expect ("one gang short of a wave", 32,
+          REQUEST (ACC, .gangs = 1055, .vector_length = 32), 1055, 32, 32, "");
+  expect ("a wave of gangs keeps the best block", 32,
+          REQUEST (ACC, .gangs = 1056, .vector_length = 32), 1056, 8, 32, "");
+  expect ("OpenACC gangs are launched as asked", 32,
+          REQUEST (ACC, .gangs = 100000, .workers = 2, .vector_length = 32),
+          100000, 2, 32, "");
+  expect ("the grid suits the workers that the guard leaves", 128,
+          REQUEST (ACC, .workers = 32, .vector_length = 32,
+                   .flags = WARPFIT_MAY_LOWER_WORKERS),
+          2 * 132, 16, 32, "lowered from 32");
+}
+
+static void
+check_openmp (void)
+{
+  expect ("OpenMP gets one wave", 32, REQUEST (OMP), 8 * 132, 8, 32, "1 wave");
+  expect ("an OpenMP team has 8 threads or more", 72, REQUEST (OMP), 2 * 132,
+          14, 32, "");
+  expect ("a thread limit is kept to", 32, REQUEST (OMP, .workers = 3),
+          21 * 132, 3, 32, "");
+  expect ("teams are cut to those that are resident", 32,
+          REQUEST (OMP, .gangs = 1057), 1056, 8, 32, "cut from 1057");
+  expect ("one team stays one", 32, REQUEST (OMP, .gangs = 1), 1, 32, 32, "");
+}
+
+static void
+check_other_runtimes (void)
+{
+  const struct warpfit_rules rules = { .size = sizeof rules, .waves = 5 };
+
+  expect ("everything open", 32, REQUEST (), 2112, 8, 32, "");
+  expect ("a runtime's own waves", 32, REQUEST (.rules = &rules), 5 * 1056, 8,
+          32, "5 waves");
+  expect ("an open vector", 32, REQUEST (.workers = 1), 2112, 1, 256,
+          "1 worker of 256 lanes");
+  expect ("an open vector under 16 of GCC's workers", 32,
+          REQUEST (ACC, .gangs = 1, .workers = 16), 1, 16, 32, "");
+  expect ("no more gangs than a loop can use", 32, REQUEST (.iterations = 1025),
+          5, 8, 32, "enough for 1025 iterations");
+  expect ("no more workers than a loop can use", 32, REQUEST (.iterations = 65),
+          1, 3, 32, "");
+  expect ("a short loop among fixed gangs", 32,
+          REQUEST (.gangs = 4, .iterations = 257), 4, 3, 32, "");
+  expect ("a long loop gets whole waves", 32,
+          REQUEST (.iterations = UINT64_MAX), 2112, 8, 32, "");
+
+  struct warpfit_plan plan
+      = plan_for ("h100", KERNEL (.required_threads = 192), REQUEST ());
+  check (plan.workers == 6 && plan.gangs == 2 * 10 * 132
+             && plan.blocks_per_sm == 10 && plan.occupancy == 60.0 / 64,
+         "a required size is taken");
+  check (plan_for ("9.0", KERNEL (), REQUEST ()).gangs == 16,
+         "an architecture is planned for as one SM");
+}
+
+static bool
+gcc_takes (uint32_t registers, const struct warpfit_request *request,
+           uint32_t gangs, uint32_t workers, bool aborts)
+{
+  const struct warpfit_kernel *kernel = KERNEL (.registers = registers);
+  struct wf_launch_spare spare;
+  struct wf_launch launch;
+
+  if (!wf_launch_read (gpu ("h100"), kernel, request, &spare, &launch))
+    return false;
+
+  struct wf_gcc_choice choice = wf_gcc_choice (&launch, false);
+  return choice.gangs == gangs && choice.workers == workers
+         && choice.aborts == aborts;
+}
+
+/* The plugin's tests compare more of these with GCC's plugin itself.  */
+
+static void
+check_gcc (void)
+{
+  check (
+      gcc_takes (32, REQUEST (ACC, .vector_length = 32), 64 * 264, 32, false),
+      "GCC launches 64 waves of open workers");
+  check (gcc_takes (
+             128, REQUEST (ACC, .gangs = 1, .workers = 32, .vector_length = 32),
+             1, 32, true),
+         "GCC aborts on too many workers");
+  check (gcc_takes (72, REQUEST (OMP), 396, 8, false),
+         "GCC launches 396 OpenMP blocks at 72 registers");
+}
+
+int
+main (void)
+{
+  check_openacc ();
+  check_openmp ();
+  check_other_runtimes ();
+  check_gcc ();
+}
