@@ -3,6 +3,7 @@
    host's share, and include libgomp's and the simulator's own.  */
 
 #include <error.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,7 +19,8 @@ struct trial
   bool ours;
   const char *subject, *mode;
   int threads, launches;
-  const char *figure; /* A line of the subject's output, or a driver call.  */
+  const char *figure; /* A line of the subject's output, or a pattern of driver
+                         calls.  */
   bool spy;
 };
 
@@ -81,7 +83,7 @@ process_milliseconds (const void *subject)
   return child.cpu_seconds * 1e3;
 }
 
-/* Return how many driver calls TRIAL makes whose names begin with its
+/* Return how many driver calls TRIAL makes that match its
    figure.  */
 
 static long
@@ -97,7 +99,7 @@ count_calls (const struct trial *trial)
   if (!file)
     error (EXIT_FAILURE, 0, "the simulator wrote no trace");
   while (getline (&line, &size, file) >= 0)
-    count += strncmp (line, trial->figure, strlen (trial->figure)) == 0;
+    count += fnmatch (trial->figure, line, FNM_EXTMATCH) == 0;
   free (line);
   fclose (file);
   unlink (TRACE);
@@ -127,7 +129,8 @@ against_gcc (measure_fn *measure, struct trial trial, size_t pairs)
   return compare (measure, &trial, &ours, pairs);
 }
 
-/* Print a row of counts, of which ours should be at most MOST.  */
+/* Print a row of counts, of which ours should be at most MOST, unless that is
+ * negative.  */
 
 static void
 print_count (const char *model, const char *work, measure_fn *measure,
@@ -148,22 +151,27 @@ print_warm_launch (const char *model, struct trial trial, int most_calls)
 {
   trial.threads = 1;
   trial.launches = 2000;
-  trial.figure = "cu";
+  trial.figure = "cu*";
   print_count (model, "driver calls", calls_per_launch, trial, most_calls);
-  trial.figure = "cuOccupancy";
+  trial.figure = "cu@(Occupancy|Func|DeviceGetAttribute)*";
   print_count (model, "of them, to choose sizes", calls_per_launch, trial, 0);
-  trial.figure = "cuMemAlloc";
-  print_count (model, "of them, allocations", calls_per_launch, trial, 0);
+  trial.figure = "cuMem@(Alloc|Free)*";
+  print_count (model, "of them, to allocate or free", calls_per_launch, trial,
+               0);
 
+  /* Sizes are chosen alike for all three.  A queue's callback needs memory, and
+     OpenMP kernels must take turns, so only the plain launch has targets.  */
+  int most = strcmp (model, "OpenACC") == 0 ? 0 : -1;
   trial.spy = true;
   trial.launches = 20000;
   trial.figure = "allocations";
-  print_count (model, "`malloc` calls", printed_figure, trial, 0);
+  print_count (model, "`malloc` calls", printed_figure, trial, most);
   trial.figure = "locks";
   print_count (model, "locks taken", printed_figure, trial, -1);
   trial.threads = 8;
   trial.figure = "waits";
-  print_count (model, "locks found held, 8 threads", printed_figure, trial, -1);
+  print_count (model, "locks found held, 8 threads", printed_figure, trial,
+               most);
 }
 
 static void

@@ -44,9 +44,8 @@ print_heading (const char *work, const char *peer, const char *ours)
 static void
 print_figure (double value, const char *unit)
 {
-  int decimals = value >= 100 ? 0 : value >= 10 ? 1 : 2;
-
-  printf (" %.*f%s%s |", decimals, value, *unit ? " " : "", unit);
+  printf (value >= 100 ? " %.0f" : " %.3g", value);
+  printf ("%s%s |", *unit ? " " : "", unit);
 }
 
 void

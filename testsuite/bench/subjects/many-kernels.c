@@ -17,7 +17,7 @@ enum
   IMAGE_VERSION = 0x10001, /* GCC 12's, which later hosts accept.  */
   DEVICE_NVPTX = 5,
   DEFAULT_DEVICE = -1,
-  MAP_PRESENT = 0x0c
+  MAP_PRESENT = 4
 };
 
 void GOMP_offload_register_ver (unsigned, const void *, int, const void *);
