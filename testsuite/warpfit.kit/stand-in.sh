@@ -36,6 +36,7 @@ case $0:$1 in
     exit 0
     ;;
   */cases/*)
+    if $ours && [ "$name" = gangs ]; then echo 'warpfit: cut' >&2; fi
     $ours
     exit
     ;;

@@ -5,7 +5,7 @@
 #ifndef KIT_CASE_H
 #define KIT_CASE_H
 
-#include <openacc.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,10 +13,23 @@
 
 #define MIB ((size_t) 1 << 20)
 
+/* Ask the driver, on a thread that has used the card.  OpenMP has no such call,
+   and libgomp refuses OpenACC's once OpenMP has started.  */
+
 static inline size_t
 free_on_card (void)
 {
-  return acc_get_property (0, acc_device_nvidia, acc_property_free_memory);
+  void *driver = dlopen ("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  int (*ask) (size_t *, size_t *)
+      = driver ? dlsym (driver, "cuMemGetInfo_v2") : NULL;
+  size_t available, total;
+
+  if (!ask || ask (&available, &total) != 0)
+    {
+      puts ("the driver does not tell its free memory");
+      exit (CASE_FAULT);
+    }
+  return available;
 }
 
 /* Return the verdict on a loop of which WRONG out of COUNT results are.  */

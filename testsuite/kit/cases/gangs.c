@@ -9,18 +9,19 @@ enum
   COUNT = 4 * GANGS
 };
 
-static char done[COUNT];
+static int results[COUNT];
+static volatile int given = COUNT;
 
 int
 main (void)
 {
-  int wrong = 0;
+  int count = given, wrong = 0;
 
-#pragma acc parallel loop gang num_gangs(GANGS) copy(done)
-  for (int i = 0; i < COUNT; i++)
-    done[i] = 1;
+#pragma acc parallel loop gang num_gangs(GANGS) copy(results)
+  for (int i = 0; i < count; i++)
+    results[i] = i + 1;
 
-  for (int i = 0; i < COUNT; i++)
-    wrong += !done[i];
-  return judge_results (wrong, COUNT);
+  for (int i = 0; i < count; i++)
+    wrong += results[i] != i + 1;
+  return judge_results (wrong, count);
 }

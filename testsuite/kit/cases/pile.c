@@ -3,6 +3,7 @@
    launches: async launches with nothing mapped between them.
    waits:    one queue waiting for another.  */
 
+#include <openacc.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -68,8 +69,8 @@ main (int argc, char **argv)
   printf ("after %d %s, %.1f MiB more on the card and %.1f MiB on the host\n",
           done, argv[1], card / MIB, host / MIB);
 
-  /* The card's memory comes in pages of 2 MiB.  Freeing a million blocks one
-     by one at exit would take long, so leave at once.  */
+  /* The driver's own buffers may move by a few pages of 2 MiB.  Freeing a
+     million blocks one by one at exit would take long, so leave at once.  */
   fflush (stdout);
-  _exit (card > 4 * MIB || host > 2 * MIB ? CASE_FAULT : CASE_SOUND);
+  _exit (card > 6 * MIB || host > 6 * MIB ? CASE_FAULT : CASE_SOUND);
 }

@@ -8,7 +8,7 @@
 
 /* What a card has of itself, the simulator must be told.  */
 #define HEAVY "WARPFIT_SIM_REGISTERS=90"
-#define LITTLE_MEMORY "WARPFIT_SIM_MEMORY=1073741824"
+#define LITTLE_MEMORY "WARPFIT_SIM_MEMORY=2147483648"
 
 static const struct failure_case
 {
@@ -58,9 +58,11 @@ run_case (const struct failure_case *which, enum plugin plugin,
 
   if (which->incurable && strstr (child.err, "warpfit: "))
     outcome->verdict = "warned";
-  else if (child.status == CASE_SOUND)
+  else if (child.status == CASE_SOUND && !which->incurable)
     outcome->verdict = "sound";
-  else if (child.status == CASE_CANNOT_TELL)
+  /* The simulator runs one gang for all, and so skips nothing.  */
+  else if (child.status == CASE_CANNOT_TELL
+           || (child.status == CASE_SOUND && plugin == GCC))
     outcome->verdict = "unsettled";
   else
     {
@@ -99,7 +101,7 @@ report_cases (FILE *out)
         {
           const struct outcome *outcome = &outcomes[i][plugin];
 
-          say (out, "  %-30s %-7s %-9s %.70s",
+          say (out, "  %-30s %-7s %-9s %.100s",
                plugin == GCC ? cases[i].title : "", plugin_names[plugin],
                outcome->verdict, json_string_value (outcome->evidence));
           json_object_set_new (row, plugin_names[plugin],

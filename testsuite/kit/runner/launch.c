@@ -18,17 +18,8 @@ const char *const plugin_names[PLUGINS] = { "gcc", "warpfit" };
 
 static char *library_paths[PLUGINS];
 
-static void
-set_folder (const char *name, const char *scratch, const char *leaf)
-{
-  char *path = text_of ("%s/%s", scratch, leaf);
-
-  setenv (name, path, 1);
-  free (path);
-}
-
 void
-prepare_environment (const char *scratch)
+prepare_environment (void)
 {
   /* In a container, this may be the only way to the driver.  */
   const char *inherited = getenv ("LD_LIBRARY_PATH");
@@ -61,15 +52,15 @@ prepare_environment (const char *scratch)
   unsetenv ("CUDA_LAUNCH_BLOCKING");
   unsetenv ("CUDA_CACHE_DISABLE");
   unsetenv ("CUDA_FORCE_PTX_JIT");
-  set_folder ("CUDA_CACHE_PATH", scratch, "cuda");
-  set_folder ("XDG_CACHE_HOME", scratch, "cache");
+  setenv ("CUDA_CACHE_PATH", kit.scratch, 1);
+  setenv ("XDG_CACHE_HOME", kit.scratch, 1);
   if (kit.simulate)
     {
       setenv ("WARPFIT_SIM_DEVICE", kit.simulate, 1);
       setenv ("WARPFIT_SIM_QUIET", "1", 1);
 
       /* With a toolkit to hand, it would compile every image in each run.  */
-      setenv ("PATH", scratch, 1);
+      setenv ("PATH", kit.scratch, 1);
     }
 }
 
@@ -148,34 +139,28 @@ objects_from (const struct child *child)
   return objects;
 }
 
-/* Return the last line of TEXT that is neither empty nor JSON, for the caller
-   to free.  */
+/* Return the first line of TEXT that is neither empty nor JSON, for the caller
+   to free.  Later errors are mostly what follows from the first.  */
 
 static char *
-last_line (const char *text)
+first_line (const char *text)
 {
-  const char *last = "";
+  while (*(text += strspn (text, "\n")) == '{')
+    text += strcspn (text, "\n");
 
-  for (text += strspn (text, "\n"); *text; text += strspn (text, "\n"))
-    {
-      if (*text != '{')
-        last = text;
-      text += strcspn (text, "\n");
-    }
-
-  size_t length = strcspn (last, "\n");
-  return text_of ("%.*s", (int) (length < 300 ? length : 300), last);
+  size_t length = strcspn (text, "\n");
+  return text_of ("%.*s", (int) (length < 300 ? length : 300), text);
 }
 
 char *
 last_words (const struct child *child)
 {
-  char *line = last_line (child->out), *words;
+  char *line = first_line (child->out), *words;
 
   if (!*line)
     {
       free (line);
-      line = last_line (child->err);
+      line = first_line (child->err);
     }
   if (child->status == CHILD_TIMED_OUT)
     words = text_of ("killed after %.0f s", child->seconds);

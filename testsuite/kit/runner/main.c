@@ -196,6 +196,27 @@ read_options (int argc, char **argv)
   return out;
 }
 
+/* Make a folder for the driver's cache: apart from the RESULTS if that can be,
+   since a run that is killed leaves it behind.  */
+
+static char *
+make_scratch (const char *results)
+{
+  const char *places[] = { getenv ("TMPDIR"), "/tmp", results };
+
+  for (size_t i = 0; i < COUNT_OF (places); i++)
+    if (places[i])
+      {
+        char *name = text_of ("%s/warpfit-kit-XXXXXX", places[i]);
+
+        if (mkdtemp (name))
+          return name;
+        free (name);
+      }
+  error (2, 0, "cannot make a folder in %s", results);
+  abort ();
+}
+
 static int
 remove_entry (const char *path, const struct stat *status, int kind,
               struct FTW *place)
@@ -215,10 +236,8 @@ main (int argc, char **argv)
   failures = json_array ();
   folder = open_output (read_options (argc, argv));
 
-  char *scratch = text_of ("%s/scratch-XXXXXX", folder);
-  if (!mkdtemp (scratch))
-    error (2, 0, "cannot make %s", scratch);
-  prepare_environment (scratch);
+  kit.scratch = make_scratch (folder);
+  prepare_environment ();
 
   for (running = parts; running < parts + COUNT_OF (parts); running++)
     if (!running->unwanted && kit.deadline)
@@ -239,8 +258,7 @@ main (int argc, char **argv)
   running = NULL;
   save ();
 
-  nftw (scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-  free (scratch);
+  nftw (kit.scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
   printf ("\n%sThe results are in %s.\n", summary, folder);
   return json_array_size (failures) != 0;
 }

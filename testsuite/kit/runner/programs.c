@@ -39,23 +39,26 @@ size_in_bytes (enum size size)
   return bytes;
 }
 
-/* Find the row of the program's one kernel in warpfit's REPORT.  It begins
-   NAME LAUNCHES REGISTERS SHARED GANGSxWORKERSxVECTOR.  */
+/* Find the sizes that the program's one kernel had most often.  A row of
+   warpfit's REPORT begins NAME LAUNCHES REGISTERS SHARED GANGSxWORKERSxVECTOR.
+ */
 
 static bool
 read_geometry (const char *report, struct geometry *geometry)
 {
-  for (const char *at = report; (at = strstr (at, "_omp_fn")); at++)
-    {
-      unsigned long launches;
+  unsigned long launches, most = 0;
+  struct geometry row;
 
-      if (sscanf (at, "%*s %lu %u %u %ux%ux%u", &launches, &geometry->registers,
-                  &geometry->shared, &geometry->gangs, &geometry->workers,
-                  &geometry->vector)
-          == 6)
-        return launches > 0;
-    }
-  return false;
+  for (const char *at = report; (at = strstr (at, "_omp_fn")); at++)
+    if (sscanf (at, "%*s %lu %u %u %ux%ux%u", &launches, &row.registers,
+                &row.shared, &row.gangs, &row.workers, &row.vector)
+            == 6
+        && launches > most)
+      {
+        most = launches;
+        *geometry = row;
+      }
+  return most > 0;
 }
 
 /* Store the figures of the harness's line OBJECT, for SIZE.  Return what is

@@ -16,6 +16,7 @@
 extern struct kit
 {
   const char *folder;   /* The kit's own.  */
+  char *scratch;        /* A folder for caches, removed at the end.  */
   const char *loader;   /* Its dynamic linker, if the machine's is too old.  */
   const char *simulate; /* The card to simulate, or null.  */
   bool simulated;       /* That, or the driver turned out to be a simulator. */
@@ -101,9 +102,9 @@ enum plugin
 
 extern const char *const plugin_names[PLUGINS];
 
-/* Set up what every child inherits, with SCRATCH as a folder for caches.  */
+/* Set up what every child inherits.  */
 
-void prepare_environment (const char *scratch);
+void prepare_environment (void);
 
 /* Run the kit's program ARGV under PLUGIN, with the further SETTINGS.  Both
    lists end with a null.  */
@@ -119,7 +120,7 @@ void launch_in_background (const char *const *argv);
 
 json_t *objects_from (const struct child *child);
 
-/* Return how CHILD ended and its last words, for the caller to free.  */
+/* Return how CHILD ended and what it said, for the caller to free.  */
 
 char *last_words (const struct child *child);
 

@@ -2,6 +2,7 @@
    that testsuite/warpfit.kit replays.  */
 
 #include <math.h>
+#include <string.h>
 
 #include "runner.h"
 #include "warpfit.h"
@@ -112,7 +113,13 @@ run_point (const struct warpfit_device *device, size_t index,
   sweep->broken = !time_program (
       &programs[index], OURS, (const char *[]){ pin, "WARPFIT_REPORT=1", NULL },
       SMALL, LARGE, 1, &timing);
-  if (!sweep->broken)
+  if (sweep->count
+      && memcmp (&timing.geometry, &sweep->timings->geometry,
+                 sizeof timing.geometry)
+             == 0)
+    fail (programs[index].name,
+          "a pin left the heuristic's sizes as they were");
+  else if (!sweep->broken)
     sweep->timings[sweep->count++] = timing;
   save ();
 }

@@ -10,10 +10,13 @@ static json_t *truths, *hazards;
 static struct child
 launch_probe (const char *name)
 {
+  /* The simulator then gives each kernel as many as its .maxnreg allows.  */
+  const char *registers = "WARPFIT_SIM_REGISTERS=255";
+
   return launch (GCC,
                  (const char *[]){ "bin/truth", name,
                                    kit.simulate ? "small" : NULL, NULL },
-                 (const char *[]){ NULL });
+                 (const char *[]){ kit.simulate ? registers : NULL, NULL });
 }
 
 void

@@ -13,8 +13,8 @@ enum
 
 static struct timing timings[PROGRAMS][SIZES];
 
-/* Each size has a process to itself, or the tuner would see work that changes.
-   The large ones tell more, and come first.  */
+/* Each size has a process and a profile to itself, or the tuner would see work
+   that changes. The large ones tell more, and come first.  */
 
 void
 run_tuned (void)
@@ -22,12 +22,17 @@ run_tuned (void)
   for (int size = LARGE; size >= SMALL; size--)
     for (size_t i = 0; i < PROGRAMS && time_left (); i++)
       {
+        char *profile = text_of ("WARPFIT_PROFILE=%s/%s-%s", kit.scratch,
+                                 programs[i].name, size_names[size]);
+
         /* One step of a time loop is launches enough.  */
-        time_program (
-            &programs[i], OURS,
-            (const char *[]){ "WARPFIT_TUNE=1", "WARPFIT_REPORT=1", NULL },
-            size, size, programs[i].kind == CLASS_LAUNCHES ? 1 : WARM_STEPS,
-            &timings[i][size]);
+        time_program (&programs[i], OURS,
+                      (const char *[]){ "WARPFIT_TUNE=1", "WARPFIT_REPORT=1",
+                                        profile, NULL },
+                      size, size,
+                      programs[i].kind == CLASS_LAUNCHES ? 1 : WARM_STEPS,
+                      &timings[i][size]);
+        free (profile);
         save ();
       }
 }
@@ -40,12 +45,12 @@ report_tuned (FILE *out)
   int compared = 0;
 
   say (out, "Tuned, against the best point of the sweep");
-  say (out, "  %-15s %-5s %12s %10s %10s", "program", "size", "last sizes",
+  say (out, "  %-15s %-5s %12s %10s %10s", "program", "size", "sizes",
        "tuned, us", "over best");
   for (enum size size = SMALL; size < SIZES; size++)
     for (size_t i = 0; i < PROGRAMS; i++)
       {
-        const struct geometry *last = &timings[i][size].geometry;
+        const struct geometry *sizes = &timings[i][size].geometry;
         double seconds = timings[i][size].seconds[size];
         double best = best_swept (i, size);
         double over = best > 0 ? seconds / best : 0;
@@ -58,14 +63,14 @@ report_tuned (FILE *out)
         compared += over > 0;
         worst = fmax (worst, over);
         say (out, "  %-15s %-5s %7u x %-2u %10.1f %10s", programs[i].name,
-             size_names[size], last->gangs, last->workers, seconds * 1e6,
+             size_names[size], sizes->gangs, sizes->workers, seconds * 1e6,
              figure);
         json_array_append_new (
             rows,
             json_pack ("{ss ss sb sI sI sf so}", "program", programs[i].name,
                        "size", size_names[size], "simulated", kit.simulated,
-                       "gangs", (json_int_t) last->gangs, "workers",
-                       (json_int_t) last->workers, "seconds", seconds,
+                       "gangs", (json_int_t) sizes->gangs, "workers",
+                       (json_int_t) sizes->workers, "seconds", seconds,
                        "over_best", json_figure (over)));
       }
   return json_pack ("{so so}", "rows", rows, "target",
