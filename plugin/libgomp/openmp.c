@@ -25,8 +25,10 @@ enum
    one that only the device can work out.  */
 
 static void
-read_request (struct warpfit_request *request, void **words)
+read_request (struct wf_sizes *sizes, void **words)
 {
+  struct warpfit_request *request = &sizes->request;
+
   request->rules = warpfit_rules_gcc_openmp ();
   request->vector_length = WF_WARP_SIZE;
   request->flags = WARPFIT_MAY_LOWER_GANGS | WARPFIT_MAY_LOWER_WORKERS;
@@ -43,9 +45,15 @@ read_request (struct warpfit_request *request, void **words)
       if (word & WORD_DEVICE)
         continue;
       if ((word & WORD_ID) == WORD_TEAMS)
-        request->gangs = bound;
+        {
+          request->gangs = bound;
+          sizes->trial.gangs_hidden = value < 0;
+        }
       else if ((word & WORD_ID) == WORD_THREADS)
-        request->workers = bound;
+        {
+          request->workers = bound;
+          sizes->trial.workers_hidden = value < 0;
+        }
     }
 }
 
@@ -167,7 +175,7 @@ wf_offload_run (int ordinal, void *handle, void *variables, void **words)
 
   struct wf_sizes sizes = { .kernel = kernel };
   wf_kernel_prepare (kernel, false);
-  read_request (&sizes.request, words);
+  read_request (&sizes, words);
   wf_sizes_choose (&sizes);
   if (kernel->image->reverse)
     {

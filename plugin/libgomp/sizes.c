@@ -62,7 +62,7 @@ wf_sizes_choose (struct wf_sizes *sizes)
 
   if (kernel->tuning)
     {
-      wf_tuning_choose (kernel->tuning, &sizes->request, NULL, 0, &sizes->plan,
+      wf_tuning_choose (kernel->tuning, &sizes->request, &sizes->plan,
                         &sizes->trial);
       sizes->timed = true;
     }

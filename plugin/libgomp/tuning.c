@@ -217,14 +217,11 @@ ask_tuner (struct wf_tuning *tuning, struct variant *variant,
 
 void
 wf_tuning_choose (struct wf_tuning *tuning,
-                  const struct warpfit_request *request, const void *work,
-                  size_t work_size, struct warpfit_plan *plan,
-                  struct wf_trial *trial)
+                  const struct warpfit_request *request,
+                  struct warpfit_plan *plan, struct wf_trial *trial)
 {
   struct warpfit_request asked = *request;
 
-  (void) work;
-  (void) work_size;
   if (trial->gangs_hidden)
     asked.gangs = plan->gangs;
   if (trial->workers_hidden)

@@ -49,14 +49,12 @@ bool wf_tuning_init (void);
 struct wf_tuning *wf_tuning_open (const struct wf_tuning_subject *subject);
 
 /* *PLAN is the heuristic's for REQUEST, and can launch.  Replace it, if there
-   is cause, with another that has passed the guard.  WORK is the WORK_SIZE
-   bytes of the launch's argument block, or null if the host has no copy.  Any
-   number of threads may call this and the next two at once.  */
+   is cause, with another that has passed the guard.  Any number of
+   threads may call this and the next two at once.  */
 
 void wf_tuning_choose (struct wf_tuning *tuning,
-                       const struct warpfit_request *request, const void *work,
-                       size_t work_size, struct warpfit_plan *plan,
-                       struct wf_trial *trial);
+                       const struct warpfit_request *request,
+                       struct warpfit_plan *plan, struct wf_trial *trial);
 
 /* Called just before and just after the kernel is queued on STREAM, with the
    card's context current.  Neither is called if the launch could not have the
