@@ -105,14 +105,13 @@ examine (const struct check *check, const struct wf_verdict *verdict,
 
   /* With unknown registers this is the most that it can have, so what falls
      short even then is sure to.  */
-  if (verdict->outcome != WF_CANNOT_LAUNCH)
-    {
-      double loss = finding.earlier.occupancy - verdict->at.occupancy;
+  bool may_launch = verdict->outcome != WF_CANNOT_LAUNCH;
+  double occupancy = may_launch ? verdict->at.occupancy : 0;
+  double loss = finding.earlier.occupancy - occupancy;
 
-      finding.below = check->least - verdict->at.occupancy > rounding;
-      finding.lost = loss > rounding;
-      finding.lost_too_much = loss > check->tolerance + rounding;
-    }
+  finding.below = may_launch && check->least - occupancy > rounding;
+  finding.lost = loss > rounding;
+  finding.lost_too_much = loss > check->tolerance + rounding;
   return finding;
 }
 
@@ -164,20 +163,32 @@ occupancy_text (const struct wf_verdict *verdict)
                     wf_percent (verdict->at.occupancy));
 }
 
+/* Return the least that would give VERDICT's kernel OCCUPANCY, or null.  */
+
 static const char *
-shortfall_text (const struct wf_verdict *verdict, double least)
+cure_for (const struct wf_verdict *verdict, const struct warpfit_device *device,
+          double occupancy)
 {
+  const struct wf_step *first = &verdict->steps.each[0];
+
+  /* The first step may be no more than another size of block.  */
+  if (verdict->steps.count && first->occupancy >= occupancy)
+    return first->text;
+  return wf_step_reaching (device, &verdict->kernel, verdict->threads,
+                           occupancy);
+}
+
+static const char *
+shortfall_text (const struct check *check, const struct wf_verdict *verdict)
+{
+  const char *cure
+      = cure_for (verdict, check->survey.device, check->least - rounding);
   const char *text = wf_format (
       "kernel '%s' has %s occupancy, below %s; it is limited by %s",
-      verdict->kernel.name, occupancy_text (verdict), wf_percent (least),
+      verdict->kernel.name, occupancy_text (verdict), wf_percent (check->least),
       wf_limit_names (verdict->at.limited_by));
 
-  for (size_t i = 0; i < verdict->steps.count; i++)
-    if (least - verdict->steps.each[i].occupancy <= rounding)
-      return wf_join (text, "; ", verdict->steps.each[i].text);
-  if (verdict->steps.count)
-    return wf_join (text, "; ", verdict->steps.each[0].text);
-  return text;
+  return cure ? wf_join (text, "; ", cure) : text;
 }
 
 /* Return TEXT with the change in the figure NAME, if there is one.  */
@@ -218,9 +229,8 @@ print_finding (const struct check *check, const struct wf_verdict *verdict,
                 wf_format ("kernel '%s' launches only under 'warpfit run': %s",
                            verdict->kernel.name, verdict->reason));
   if (finding->below)
-    print_line (verdict, WF_BAD, "error",
-                shortfall_text (verdict, check->least));
-  if (finding->lost)
+    print_line (verdict, WF_BAD, "error", shortfall_text (check, verdict));
+  if (finding->lost && verdict->outcome != WF_CANNOT_LAUNCH)
     print_line (verdict, finding->lost_too_much ? WF_BAD : WF_DOUBTFUL,
                 finding->lost_too_much ? "error" : "warning",
                 loss_text (verdict, &finding->earlier));
@@ -267,7 +277,7 @@ print_text (const struct check *check, int status)
   tally = add_tally (tally, check->lost, "lost occupancy");
   if (check->baseline)
     tally = add_tally (tally, survey->count - check->compared,
-                       "not in the baseline");
+                       "with no baseline");
   wf_put_styled (status == WF_EXIT_FINE ? WF_GOOD : WF_STRONG,
                  wf_format ("%s on %s: %s%s",
                             wf_counted (survey->count, "kernel"),

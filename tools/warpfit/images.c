@@ -76,24 +76,43 @@ by_first_image (const void *left, const void *right)
   return order ? order : by_place (a->image, b->image);
 }
 
-/* Put the choices for the images in KERNEL at NEXT, and return their end.  */
+static bool
+lists_target (const struct wf_choice *choice, const struct wf_record *image)
+{
+  for (size_t i = 0; i < choice->image_count; i++)
+    if (choice->images[i]->arch == image->arch
+        && choice->images[i]->arch_suffix == image->arch_suffix
+        && choice->images[i]->kind == image->kind)
+      return true;
+  return false;
+}
+
+/* Put the choices for the COUNT IMAGES of one name in FILE at NEXT, and return
+   their end.  */
 
 static struct wf_choice *
-choose_for_kernel (struct wf_choice kernel, const struct wf_arch *arch,
-                   struct wf_choice *next)
+choose_for_name (const char *file, const struct wf_record **images,
+                 size_t count, const struct wf_arch *arch,
+                 struct wf_choice *next)
 {
+  struct wf_choice choice
+      = { .file = file, .images = wf_alloc (count, sizeof (void *)) };
   uint64_t best = 0;
 
-  for (size_t i = 0; i < kernel.image_count; i++)
-    if (rank (kernel.images[i], arch) > best)
-      best = rank (kernel.images[i], arch);
+  for (size_t i = 0; i < count; i++)
+    {
+      if (!lists_target (&choice, images[i]))
+        choice.images[choice.image_count++] = images[i];
+      if (rank (images[i], arch) > best)
+        best = rank (images[i], arch);
+    }
   if (!best)
-    *next++ = kernel;
-  for (size_t i = 0; best && i < kernel.image_count; i++)
-    if (rank (kernel.images[i], arch) == best)
+    *next++ = choice;
+  for (size_t i = 0; best && i < count; i++)
+    if (rank (images[i], arch) == best)
       {
-        kernel.image = kernel.images[i];
-        *next++ = kernel;
+        choice.image = images[i];
+        *next++ = choice;
       }
   return next;
 }
@@ -116,9 +135,8 @@ choose_for_file (const struct wf_input *input, const struct wf_arch *arch,
     {
       while (end < count && !strcmp (images[end]->name, images[start]->name))
         end++;
-      next = choose_for_kernel (
-          (struct wf_choice){ input->path, images + start, end - start, NULL },
-          arch, next);
+      next = choose_for_name (input->path, images + start, end - start, arch,
+                              next);
     }
   qsort (first, (size_t) (next - first), sizeof *first, by_first_image);
   return next;

@@ -29,7 +29,7 @@ enum wf_fit wf_image_fit (const struct wf_record *image,
 struct wf_choice
 {
   const char *file;
-  const struct wf_record **images; /* All of its name, in the file's order.  */
+  const struct wf_record **images; /* One for each target that it has.  */
   size_t image_count;
   const struct wf_record *image; /* Null if none can run.  */
 };

@@ -62,21 +62,16 @@ print_images (int indent, const struct wf_choice *choice,
 
   for (size_t s = 0; s < WF_COUNT (statuses); s++)
     {
-      const char *names = NULL, *last = "";
+      const char *names = NULL;
       bool several = false;
 
       for (size_t i = 0; i < choice->image_count; i++)
-        {
-          const struct wf_record *image = choice->images[i];
-
-          if (strcmp (wf_image_status (choice, image, arch), statuses[s][0])
-                  != 0
-              || strcmp (wf_image_name (image), last) == 0)
-            continue;
-          several = names;
-          last = wf_image_name (image);
-          names = wf_join (names, ", ", last);
-        }
+        if (!strcmp (wf_image_status (choice, choice->images[i], arch),
+                     statuses[s][0]))
+          {
+            several = names;
+            names = wf_join (names, ", ", wf_image_name (choice->images[i]));
+          }
       if (names)
         text = wf_join (text, "; ",
                         wf_format ("%s %s", names, statuses[s][several]));

@@ -4,13 +4,15 @@
 #include "run-options.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
 #include "options.h"
+#include "simulator/settings.h"
 #include "target.h"
 #include "tune/patterns.h"
 
@@ -68,7 +70,8 @@ static const struct argp_option options[] = {
   { "memory", KEY_MEMORY, "BYTES", 0, "The free memory of each", 0 },
   { "no-occupancy-api", KEY_NO_OCCUPANCY_API, NULL, 0,
     "Play a driver that lacks the occupancy calls", 0 },
-  { "fail", KEY_FAIL, "CALL[:NTH[:CODE]]", 0, "Make a driver call fail", 0 },
+  { "fail", KEY_FAIL, "CALL[:NTH[:CODE]]", 0,
+    "Make a driver call fail (repeatable)", 0 },
   { "trace", KEY_TRACE, "FILE", 0, "Write a line to FILE for each driver call",
     0 },
   { 0 }
@@ -78,7 +81,12 @@ struct arguments
 {
   struct wf_run run;
   bool needs_simulator;
-  const char *pins, *exclusions, *registers; /* The repeatable options.  */
+  const struct warpfit_device *device; /* To simulate.  */
+  uint64_t memory;
+  const char *trace;
+
+  /* The repeatable options.  */
+  const char *pins, *exclusions, *registers, *failures;
 };
 
 void
@@ -88,18 +96,14 @@ wf_export (const char *name, const char *value)
     wf_fatal ("cannot set %s: %s", name, strerror (errno));
 }
 
-/* Return the path that --OPTION gives as ARG, made absolute because the
+/* Return the path that OPTION gives as ARG, made absolute because the
    program may change its directory.  */
 
 static const char *
 file_name (const char *option, const char *arg)
 {
-  struct stat status;
-
   if (!*arg)
     wf_fatal ("%s needs the name of a file", option);
-  if (stat (arg, &status) == 0 && S_ISDIR (status.st_mode))
-    wf_fatal ("%s needs a file, and '%s' is a folder", option, arg);
   if (*arg == '/')
     return arg;
 
@@ -135,7 +139,7 @@ check_pin (const char *arg)
 static void
 check_registers (const char *arg)
 {
-  char *pattern = wf_format ("%s", arg), *equals = strrchr (pattern, '=');
+  char *pattern = wf_format ("%s", arg), *equals = strchr (pattern, '=');
 
   wf_option_number ("--registers", equals ? equals + 1 : arg, 1,
                     WF_MAX_REGISTERS);
@@ -146,20 +150,50 @@ check_registers (const char *arg)
     }
 }
 
+static bool
+is_simulated_call (const char *call)
+{
+  static const char *const names[] = {
+#define WF_SIM_CALL(name, suffix, ...) #name, #name #suffix,
+#include "simulator/calls.def"
+#undef WF_SIM_CALL
+    "*"
+  };
+
+  for (size_t i = 0; i < WF_COUNT (names); i++)
+    if (strcmp (call, names[i]) == 0)
+      return true;
+  return false;
+}
+
 static void
 check_failure (const char *arg)
 {
   char *rest = wf_format ("%s", arg);
   const char *call = strsep (&rest, ":"), *nth = strsep (&rest, ":");
 
-  if (strncmp (call, "cu", 2) != 0 && strcmp (call, "*") != 0)
+  if (!is_simulated_call (call))
     wf_fatal ("--fail needs a driver call, such as cuMemAlloc, or '*', not "
               "'%s'",
               call);
   if (nth)
-    wf_option_count ("--fail's NTH", nth, 1);
+    wf_option_count ("--fail's NTH", nth, 0);
   if (rest)
-    wf_option_count ("--fail's CODE", rest, 1);
+    wf_option_number ("--fail's CODE", rest, 1, CUDA_ERROR_UNKNOWN);
+}
+
+/* The simulator only adds to its trace, since several processes may share
+   it, so each run starts by emptying it.  */
+
+static void
+start_trace (const char *path)
+{
+  int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+  if (fd < 0)
+    wf_fatal ("cannot write the trace %s: %s", path, strerror (errno));
+  close (fd);
+  wf_export ("WARPFIT_SIM_TRACE", path);
 }
 
 static void
@@ -188,23 +222,23 @@ parse_simulator_option (int key, const char *arg, struct arguments *arguments)
       export_entry ("WARPFIT_SIM_REGISTERS", &arguments->registers, arg);
       break;
     case KEY_CARDS:
-      wf_option_number ("--cards", arg, 0, 16);
+      wf_option_number ("--cards", arg, 0, WF_SIM_MAX_CARDS);
       wf_export ("WARPFIT_SIM_COUNT", arg);
       break;
     case KEY_MEMORY:
+      arguments->memory = wf_option_bytes ("--memory", arg, 1, INT64_MAX);
       wf_export ("WARPFIT_SIM_MEMORY",
-                 wf_format ("%ju", (uintmax_t) wf_option_bytes ("--memory", arg,
-                                                                1, INT64_MAX)));
+                 wf_format ("%" PRIu64, arguments->memory));
       break;
     case KEY_NO_OCCUPANCY_API:
       wf_export ("WARPFIT_SIM_OCCUPANCY_API", "0");
       break;
     case KEY_FAIL:
       check_failure (arg);
-      wf_export ("WARPFIT_SIM_FAIL", arg);
+      export_entry ("WARPFIT_SIM_FAIL", &arguments->failures, arg);
       break;
     case KEY_TRACE:
-      wf_export ("WARPFIT_SIM_TRACE", file_name ("--trace", arg));
+      arguments->trace = file_name ("--trace", arg);
       break;
     default:
       return ARGP_ERR_UNKNOWN;
@@ -251,8 +285,8 @@ parse_option (int key, char *arg, struct argp_state *state)
       return 0;
     case KEY_SIMULATE:
       arguments->run.simulate = true;
-      wf_export ("WARPFIT_SIM_DEVICE",
-                 wf_target_open (&(struct wf_target){ .name = arg })->name);
+      arguments->device = wf_target_open (&(struct wf_target){ .name = arg });
+      wf_export ("WARPFIT_SIM_DEVICE", arguments->device->name);
       return 0;
     case ARGP_KEY_ARG:
       /* What follows is the program's, whatever it looks like.  */
@@ -283,8 +317,14 @@ wf_run_options (int argc, char **argv)
   struct arguments arguments = { 0 };
 
   wf_parse_arguments (&argp, argc, argv, ARGP_IN_ORDER, &arguments);
-  if (arguments.needs_simulator && !arguments.run.simulate)
+  if (arguments.needs_simulator && !arguments.device)
     wf_fatal ("--registers, --cards, --memory, --no-occupancy-api, --fail and "
               "--trace describe a simulated GPU, so they need --simulate");
+  if (arguments.memory && arguments.device->memory_bytes
+      && arguments.memory > arguments.device->memory_bytes)
+    wf_fatal ("--memory is more than the %" PRIu64 " bytes of %s",
+              arguments.device->memory_bytes, arguments.device->name);
+  if (arguments.trace)
+    start_trace (arguments.trace);
   return arguments.run;
 }

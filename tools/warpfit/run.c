@@ -171,7 +171,8 @@ wf_run_main (int argc, char **argv)
   int wait_status = wf_supervise (path, run.argv);
   struct stat status;
   if (stamp && stat (stamp, &status) == 0 && status.st_size == 0)
-    wf_explain_silence (subject.path, wait_status, run.simulate);
+    wf_explain_silence (subject.path, wait_status, run.simulate,
+                        subject.path != path);
   remove_scratch ();
   wf_end_like (wait_status);
 }

@@ -119,7 +119,8 @@ machine_cause (void)
 }
 
 void
-wf_explain_silence (const char *path, int wait_status, bool simulated)
+wf_explain_silence (const char *path, int wait_status, bool simulated,
+                    bool launched)
 {
   if (WIFSIGNALED (wait_status))
     {
@@ -130,7 +131,8 @@ wf_explain_silence (const char *path, int wait_status, bool simulated)
 
   const char *causes[] = { program_cause (path), setting_cause (),
                            simulated ? NULL : machine_cause () };
-  const char *lead = "nothing was offloaded";
+  const char *lead = launched ? "nothing was offloaded on this machine"
+                              : "nothing was offloaded";
   bool explained = false;
 
   for (size_t i = 0; i < WF_COUNT (causes); i++)
@@ -140,8 +142,7 @@ wf_explain_silence (const char *path, int wait_status, bool simulated)
         explained = true;
       }
   if (!explained)
-    wf_message ("%s through warpfit: %s reached no offloaded region, or found "
-                "GCC's plugin first (try --preload), or left by _exit before "
-                "the report",
+    wf_message ("%s, as far as warpfit saw: %s reached no offloaded region, or "
+                "found GCC's plugin first (try --preload), or left by _exit",
                 lead, path);
 }

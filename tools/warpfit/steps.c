@@ -223,6 +223,20 @@ wf_find_steps (const struct warpfit_device *device,
   return steps;
 }
 
+const char *
+wf_step_reaching (const struct warpfit_device *device,
+                  const struct warpfit_kernel *kernel, uint32_t threads,
+                  double occupancy)
+{
+  struct wf_steps steps = { .count = 0 };
+  uint32_t blocks = 1;
+
+  while (blocks * wf_warps (threads) < occupancy * device->arch.warps_per_sm)
+    blocks++;
+  step_to (&steps, device, *kernel, threads, blocks);
+  return steps.count ? steps.each[0].text : NULL;
+}
+
 void
 wf_print_steps (int indent, const struct wf_steps *steps)
 {

@@ -32,6 +32,13 @@ struct wf_steps wf_find_steps (const struct warpfit_device *device,
                                uint32_t threads,
                                const struct warpfit_request *open);
 
+/* Return the text of the least change that gives blocks of THREADS threads
+   OCCUPANCY, or null if there is none.  */
+
+const char *wf_step_reaching (const struct warpfit_device *device,
+                              const struct warpfit_kernel *kernel,
+                              uint32_t threads, double occupancy);
+
 void wf_print_steps (int indent, const struct wf_steps *steps);
 json_t *wf_steps_json (const struct wf_steps *steps);
 
