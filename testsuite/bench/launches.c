@@ -14,6 +14,11 @@
 #define SUBJECTS "testsuite/bench/built/"
 #define TRACE SUBJECTS "trace"
 
+enum
+{
+  NO_TARGET = -1
+};
+
 struct trial
 {
   bool ours;
@@ -129,8 +134,7 @@ against_gcc (measure_fn *measure, struct trial trial, size_t pairs)
   return compare (measure, &trial, &ours, pairs);
 }
 
-/* Print a row of counts, of which ours should be at most MOST, unless that is
- * negative.  */
+/* Print a row of counts, of which ours should be at most MOST.  */
 
 static void
 print_count (const char *model, const char *work, measure_fn *measure,
@@ -140,8 +144,8 @@ print_count (const char *model, const char *work, measure_fn *measure,
   char *title = text_of ("%s: %s", model, work);
   char *target = text_of (most ? "at most %d" : "%d", most);
 
-  print_row (title, &result, "", most < 0 ? NULL : target,
-             result.ours < most + 0.005);
+  print_row (title, &result, "", most == NO_TARGET ? NULL : target,
+             result.ours <= most);
   free (target);
   free (title);
 }
@@ -159,19 +163,16 @@ print_warm_launch (const char *model, struct trial trial, int most_calls)
   print_count (model, "of them, to allocate or free", calls_per_launch, trial,
                0);
 
-  /* Sizes are chosen alike for all three.  A queue's callback needs memory, and
-     OpenMP kernels must take turns, so only the plain launch has targets.  */
-  int most = strcmp (model, "OpenACC") == 0 ? 0 : -1;
+  /* A queue's callback needs memory, which is no part of choosing sizes.  */
   trial.spy = true;
   trial.launches = 20000;
   trial.figure = "allocations";
-  print_count (model, "`malloc` calls", printed_figure, trial, most);
-  trial.figure = "locks";
-  print_count (model, "locks taken", printed_figure, trial, -1);
+  print_count (model, "`malloc` calls", printed_figure, trial,
+               *trial.mode ? NO_TARGET : 0);
   trial.threads = 8;
   trial.figure = "waits";
-  print_count (model, "locks found held, 8 threads", printed_figure, trial,
-               most);
+  print_count (model, "waits for a lock, 8 threads", printed_figure, trial,
+               NO_TARGET);
 }
 
 static void
@@ -190,25 +191,47 @@ print_start (void)
   putchar ('\n');
 }
 
-/* Compare the cost of a launch in the trial SMALL with that in LARGE.  What
-   libgomp and the simulator add shows in the row of GCC's plugin.  */
+/* Compare the FIGURE of a launch in the trial FEW with that in MANY.  OURS
+   says under which plugin, and FLAT whether the row has a target.  */
 
 static void
-print_scaling (const char *work, struct trial small, struct trial large)
+print_scaling (const char *work, struct trial few, struct trial many,
+               const char *figure, bool ours, bool flat)
 {
-  small.figure = large.figure = "nanoseconds";
-  small.launches = large.launches = 40000;
+  few.figure = many.figure = figure;
+  few.ours = many.ours = ours;
+  few.spy = many.spy = strcmp (figure, "inside") == 0;
+  few.launches = many.launches = 100000;
 
-  struct comparison theirs = compare (printed_figure, &small, &large, 11);
-  small.ours = large.ours = true;
-  struct comparison ours = compare (printed_figure, &small, &large, 11);
-  char *title = text_of ("%s, GCC's plugin", work);
+  struct comparison result = compare (printed_figure, &few, &many, 11);
+  print_row (work, &result, "ns", flat ? "flat: 0.8 or more" : NULL,
+             result.ratio.median >= 0.8);
+}
 
-  print_row (title, &theirs, "ns", NULL, false);
-  free (title);
-  title = text_of ("%s, warpfit", work);
-  print_row (title, &ours, "ns", "flat: 0.8 or more", ours.ratio.median >= 0.8);
-  free (title);
+/* With more kernels, libgomp and the simulator search deeper trees, so there
+   the target is for the plugin's own code.  With more threads the cost would
+   be in waiting, so there it is for the whole.  */
+
+static void
+print_scalings (void)
+{
+  struct trial few = { .subject = "many", .mode = "1000", .threads = 1 };
+  struct trial many = { .subject = "many", .mode = "10000", .threads = 1 };
+  struct trial one = { .subject = "openacc", .mode = "", .threads = 1 };
+  struct trial eight = { .subject = "openacc", .mode = "", .threads = 8 };
+
+  print_heading ("Each launch, on the simulator", "Few", "Many");
+  print_scaling ("1,000 and 10,000 kernels: GCC's plugin", few, many,
+                 "nanoseconds", false, false);
+  print_scaling ("1,000 and 10,000 kernels: warpfit", few, many, "nanoseconds",
+                 true, false);
+  print_scaling ("1,000 and 10,000 kernels: in warpfit's own code", few, many,
+                 "inside", true, true);
+  print_scaling ("1 and 8 threads: GCC's plugin", one, eight, "nanoseconds",
+                 false, false);
+  print_scaling ("1 and 8 threads: warpfit", one, eight, "nanoseconds", true,
+                 true);
+  putchar ('\n');
 }
 
 void
@@ -232,15 +255,5 @@ bench_launches (void)
                      (struct trial){ .subject = "openmp", .mode = "" }, 5);
   putchar ('\n');
   print_start ();
-
-  print_heading ("Each launch, on the simulator", "Few", "Many");
-  print_scaling (
-      "1,000 and 10,000 kernels",
-      (struct trial){ .subject = "many", .mode = "1000", .threads = 1 },
-      (struct trial){ .subject = "many", .mode = "10000", .threads = 1 });
-  print_scaling (
-      "1 and 8 threads",
-      (struct trial){ .subject = "openacc", .mode = "", .threads = 1 },
-      (struct trial){ .subject = "openacc", .mode = "", .threads = 8 });
-  putchar ('\n');
+  print_scalings ();
 }

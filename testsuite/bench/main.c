@@ -44,7 +44,9 @@ print_heading (const char *work, const char *peer, const char *ours)
 static void
 print_figure (double value, const char *unit)
 {
-  printf (value >= 100 ? " %.0f" : " %.3g", value);
+  bool tiny = value > 0 && value < 0.001;
+
+  printf (value >= 100 ? " %.0f" : tiny ? " %.5f" : " %.3g", value);
   printf ("%s%s |", *unit ? " " : "", unit);
 }
 

@@ -3,16 +3,19 @@
    Usage: SUBJECT MODE THREADS LAUNCHES [spy]
 
    After a launch of every kernel, it shares LAUNCHES among THREADS and prints
-   what each cost.  To spy is to count what the plugins ask of the C library. */
+   what each cost.  To spy is to count what the plugins ask of the C library,
+   and to sample the share of the time that is spent in their own code.  */
 
 #include <dlfcn.h>
 #include <error.h>
 #include <link.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/time.h>
 
 #include "../../kit/statistics.h"
 #include "subject.h"
@@ -22,7 +25,7 @@ void *__libc_calloc (size_t, size_t);
 void *__libc_realloc (void *, size_t);
 
 static atomic_bool spying;
-static atomic_long allocations, locks, waits;
+static atomic_long allocations, waits, samples, plugin_samples;
 
 /* The code of GCC's plugin, and of ours if it is loaded.  */
 
@@ -104,12 +107,40 @@ pthread_mutex_lock (pthread_mutex_t *mutex)
     next = (int (*) (pthread_mutex_t *)) dlsym (RTLD_NEXT, __func__);
   if (is_spied_on (__builtin_return_address (0)))
     {
-      locks++;
       if (pthread_mutex_trylock (mutex) == 0)
         return 0;
       waits++;
     }
   return next (mutex);
+}
+
+static void
+sample (int number, siginfo_t *info, void *context)
+{
+  const mcontext_t *machine = &((ucontext_t *) context)->uc_mcontext;
+  (void) number;
+  (void) info;
+
+  samples += spying;
+  plugin_samples += is_spied_on ((void *) machine->gregs[REG_RIP]);
+}
+
+/* Have the other threads sampled.  A timer of CPU time is too coarse.  */
+
+static void
+start_spying (void)
+{
+  struct sigaction action
+      = { .sa_sigaction = sample, .sa_flags = SA_SIGINFO | SA_RESTART };
+  struct timeval interval = { .tv_usec = 100 };
+  sigset_t alarm;
+
+  sigemptyset (&alarm);
+  sigaddset (&alarm, SIGALRM);
+  pthread_sigmask (SIG_BLOCK, &alarm, NULL);
+  sigaction (SIGALRM, &action, NULL);
+  setitimer (ITIMER_REAL, &(struct itimerval){ interval, interval }, NULL);
+  spying = true;
 }
 
 static long warm_launches, own_launches;
@@ -163,7 +194,8 @@ main (int argc, char **argv)
     if (pthread_create (&threads[i], NULL, work, (void *) i) != 0)
       error (EXIT_FAILURE, 0, "cannot start a thread");
   pthread_barrier_wait (&barrier);
-  spying = argc > 4;
+  if (argc > 4)
+    start_spying ();
   double start = clock_seconds (CLOCK_PROCESS_CPUTIME_ID);
   pthread_barrier_wait (&barrier);
   pthread_barrier_wait (&barrier);
@@ -176,9 +208,11 @@ main (int argc, char **argv)
       error (EXIT_FAILURE, 0, "the kernels did not all run on the device");
 
   double all = own_launches ? (double) (own_launches * count) : 1;
-  printf ("layered %d\nnanoseconds %f\nallocations %f\nlocks %f\nwaits %f\n"
-          "KiB %ld\n",
+  printf ("layered %d\nnanoseconds %f\nallocations %f\nwaits %f\n"
+          "KiB %ld\ninside %f\n",
           layered, seconds * 1e9 / all, (double) allocations / all,
-          (double) locks / all, (double) waits / all, peak_kib ());
+          (double) waits / all, peak_kib (),
+          seconds * 1e9 / all * (double) plugin_samples
+              / (double) (samples ? samples : 1));
   return 0;
 }
