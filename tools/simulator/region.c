@@ -165,14 +165,18 @@ run_on_one_thread (void *arguments)
 static void
 run_openmp (const struct wf_sim_kernel_run *run)
 {
+  void *arguments = wf_sim_pointer (run->work.arguments);
   void *no_clauses[] = { NULL };
 
-  /* libgomp's own fallback hides this thread's teams and settings.  */
+  /* libgomp's own fallback hides this thread's teams and settings.  A program
+     that makes up its images may have no libgomp.  */
   openmp_run = run;
   has_teams = false;
-  real_target () (HOST_FALLBACK, run_on_one_thread, 0,
-                  wf_sim_pointer (run->work.arguments), NULL, NULL, 0, NULL,
-                  no_clauses);
+  if (real_target ())
+    real_target () (HOST_FALLBACK, run_on_one_thread, 0, arguments, NULL, NULL,
+                    0, NULL, no_clauses);
+  else
+    run->function->region (arguments);
   openmp_run = NULL;
   if (has_teams || run->blocks == 1)
     return;
@@ -243,7 +247,7 @@ GOMP_teams4 (unsigned low, unsigned high, unsigned limit, bool first)
   teams_fn *real = wf_sim_libgomp (__func__, &cache);
 
   has_teams = true;
-  return real (low, high, limit, first);
+  return real ? real (low, high, limit, first) : first;
 }
 
 int
