@@ -38,7 +38,7 @@ main (int argc, char **argv)
           omp_is_initial_device ());
 
   if (argc > 1)
-#pragma omp target
+#pragma omp target device(1)
     exit (3);
   return 0;
 }

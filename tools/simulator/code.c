@@ -158,7 +158,7 @@ link_for_real (const struct wf_sim_binary *binary)
   if (link)
     return link;
 
-  const char **texts = calloc (binary->text_count, sizeof *texts);
+  const char **texts = calloc (binary->text_count + 1, sizeof *texts);
   link = texts ? calloc (1, sizeof *link) : NULL;
   if (link)
     {

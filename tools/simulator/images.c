@@ -7,6 +7,7 @@
 #include "simulator/ptx.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,13 +49,17 @@ loaded_libgomp (void)
 void *
 wf_sim_libgomp (const char *name, void *_Atomic *cache)
 {
-  if (*cache)
-    return *cache;
+  void *found = atomic_load (cache);
+
+  if (found)
+    return found;
 
   /* A libgomp that came in by dlopen is not in the global scope.  Its handle
      is kept, so that it stays where the cache points.  */
   void *library = loaded_libgomp ();
-  return *cache = dlsym (library ? library : RTLD_NEXT, name);
+  found = dlsym (library ? library : RTLD_NEXT, name);
+  atomic_store (cache, found);
+  return found;
 }
 
 bool

@@ -180,13 +180,12 @@ run_first (CUstream stream)
   stream->first = work->next;
   free (work);
   if (--stream->length == 0)
-    {
-      CUstream *link = &queues->busy;
-
-      while (*link != stream)
-        link = &(*link)->next_busy;
-      *link = stream->next_busy;
-    }
+    for (CUstream *link = &queues->busy; *link; link = &(*link)->next_busy)
+      if (*link == stream)
+        {
+          *link = stream->next_busy;
+          break;
+        }
   pthread_cond_broadcast (&queues->changed);
 }
 
