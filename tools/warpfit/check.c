@@ -287,22 +287,22 @@ print_text (const struct check *check, int status)
 }
 
 static void
+add_finding (json_t *kernel, size_t index, const void *findings)
+{
+  const struct finding *finding = (const struct finding *) findings + index;
+
+  wf_set (kernel, "below_minimum", json_boolean (finding->below));
+  wf_set_real (kernel, "baseline_occupancy", finding->earlier.occupancy);
+  wf_set (kernel, "lost_occupancy", json_boolean (finding->lost));
+}
+
+static void
 print_json (const struct check *check, int status)
 {
-  json_t *result = wf_survey_json (&check->survey);
-  json_t *kernels = json_object_get (result, "kernels");
+  json_t *result = wf_json_result ();
 
-  for (size_t i = 0; i < check->survey.count; i++)
-    {
-      const struct finding *finding = &check->findings[i];
-      json_t *kernel = json_array_get (kernels, i);
-
-      wf_set (kernel, "below_minimum", json_boolean (finding->below));
-      wf_set_real (kernel, "baseline_occupancy", finding->earlier.occupancy);
-      wf_set (kernel, "lost_occupancy", json_boolean (finding->lost));
-    }
   wf_set_figure (result, "status", (uint32_t) status);
-  wf_json_print (result);
+  wf_survey_print_json (&check->survey, result, add_finding, check->findings);
 }
 
 static int

@@ -8,13 +8,13 @@
 
 #include "text.h"
 
-/* Leak checkers find the blocks here, so this must not be optimized away.  */
+/* Every block, the newest first.  */
 
 static struct kept
 {
   struct kept *next;
   void *block;
-} *volatile kept;
+} * kept;
 
 void *
 wf_retain (void *block)
@@ -29,6 +29,25 @@ wf_retain (void *block)
   *link = (struct kept){ kept, block };
   kept = link;
   return block;
+}
+
+const void *
+wf_mark (void)
+{
+  return kept;
+}
+
+void
+wf_release (const void *mark)
+{
+  while (kept != mark)
+    {
+      struct kept *link = kept;
+
+      kept = link->next;
+      free (link->block);
+      free (link);
+    }
 }
 
 void *

@@ -43,6 +43,12 @@ void *wf_retain (void *block) __attribute__ ((returns_nonnull));
 void *wf_alloc (size_t count, size_t size); /* Filled with zeros.  */
 char *wf_format (const char *format, ...) WF_PRINTF (1, 2);
 
+/* A loop over very many kernels gives back, with wf_release, all that it has
+   allocated since wf_mark.  */
+
+const void *wf_mark (void);
+void wf_release (const void *mark);
+
 /* Return MORE after LIST and SEPARATOR, or alone if LIST is null or empty.  */
 
 const char *wf_join (const char *list, const char *separator, const char *more);

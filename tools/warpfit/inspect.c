@@ -118,26 +118,31 @@ print_text (const struct wf_inputs *inputs)
 }
 
 static void
+print_kernel_json (const char *file, const struct wf_record *record, bool first)
+{
+  const void *mark = wf_mark ();
+  json_t *kernel = wf_record_json (file, record);
+
+  wf_set_text (kernel, "kind", wf_record_kind (record));
+  wf_set_text (kernel, "stated_by", wf_stated_by_name (record->stated_by));
+  wf_set (kernel, "unlinked", json_boolean (record->unlinked));
+  wf_json_add_kernel (kernel, first);
+  wf_release (mark);
+}
+
+static void
 print_json (const struct wf_inputs *inputs)
 {
   json_t *result = wf_json_result ();
-  json_t *kernels = wf_set (result, "kernels", json_array ());
+  size_t printed = 0;
 
+  wf_set (result, "errors", wf_input_errors_json (inputs));
+  wf_json_begin_kernels (result);
   for (const struct wf_input *input = inputs->each;
        input < inputs->each + inputs->count; input++)
     for (size_t i = 0; i < input->reading.count; i++)
-      {
-        const struct wf_record *record = &input->reading.records[i];
-        json_t *kernel
-            = wf_append (kernels, wf_record_json (input->path, record));
-
-        wf_set_text (kernel, "kind", wf_record_kind (record));
-        wf_set_text (kernel, "stated_by",
-                     wf_stated_by_name (record->stated_by));
-        wf_set (kernel, "unlinked", json_boolean (record->unlinked));
-      }
-  wf_set (result, "errors", wf_input_errors_json (inputs));
-  wf_json_print (result);
+      print_kernel_json (input->path, &input->reading.records[i], !printed++);
+  wf_json_end_kernels ();
 }
 
 int

@@ -200,7 +200,7 @@ wf_link_kernels (struct wf_verdict *verdicts, size_t count,
   if (first == count)
     return;
 
-  CUcontext context;
+  CUcontext context = NULL;
   struct linker linker = { .verdicts = verdicts,
                            .count = count,
                            .arch = &device->arch,

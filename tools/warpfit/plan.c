@@ -170,6 +170,7 @@ print_verdict (const struct arguments *arguments,
                const struct wf_verdict *verdict)
 {
   const struct warpfit_device *device = arguments->survey.device;
+  const void *mark = wf_mark ();
   int indent = verdict->choice.file ? 2 : 0;
 
   if (verdict->choice.file)
@@ -197,16 +198,17 @@ print_verdict (const struct arguments *arguments,
 
       wf_chart_print (&chart);
     }
+  wf_release (mark);
 }
 
 static void
 print_json (const struct arguments *arguments)
 {
-  json_t *result = wf_survey_json (&arguments->survey);
+  json_t *result = wf_json_result ();
 
   wf_set (result, "speed",
           wf_speed_json (&arguments->speed, arguments->survey.device));
-  wf_json_print (result);
+  wf_survey_print_json (&arguments->survey, result, NULL, NULL);
 }
 
 static void

@@ -3,6 +3,7 @@
 #include "render-json.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "command.h"
 #include "render-text.h"
@@ -17,17 +18,49 @@ wf_json_result (void)
   return result;
 }
 
+/* Return VALUE as text, and free it.  */
+
+static char *
+spell (json_t *value)
+{
+  /* Only ASCII, so that no name can command a terminal.  */
+  char *text = json_dumps (value, JSON_INDENT (2) | JSON_ENSURE_ASCII
+                                      | JSON_REAL_PRECISION (15));
+
+  json_decref (value);
+  return wf_retain (text);
+}
+
 void
 wf_json_print (json_t *result)
 {
-  /* Only ASCII, so that no name can command a terminal.  */
-  size_t flags = JSON_INDENT (2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION (15);
+  puts (spell (result));
+}
 
-  /* A failed write is reported at exit.  */
-  if (json_dumpf (result, stdout, flags) != 0 && !ferror (stdout))
-    wf_fatal ("out of memory");
-  putchar ('\n');
-  json_decref (result);
+void
+wf_json_begin_kernels (json_t *result)
+{
+  char *text = spell (result);
+
+  /* The last line is the closing brace.  */
+  *strrchr (text, '\n') = '\0';
+  printf ("%s,\n  \"kernels\": [", text);
+}
+
+void
+wf_json_add_kernel (json_t *kernel, bool first)
+{
+  char *rest = spell (kernel);
+
+  fputs (first ? "" : ",", stdout);
+  for (const char *line; (line = strsep (&rest, "\n"));)
+    printf ("\n    %s", line);
+}
+
+void
+wf_json_end_kernels (void)
+{
+  puts ("\n  ]\n}");
 }
 
 json_t *

@@ -21,6 +21,13 @@ json_t *wf_json_result (void);
 
 void wf_json_print (json_t *result);
 
+/* Likewise, with a last key "kernels" whose entries are written and freed one
+   at a time, since a tree of them all would dwarf the files that were read.  */
+
+void wf_json_begin_kernels (json_t *result);
+void wf_json_add_kernel (json_t *kernel, bool first);
+void wf_json_end_kernels (void);
+
 /* Return a string, or JSON's null for a null TEXT.  JSON cannot hold bytes
    that are not UTF-8, so such a TEXT is spelled as on a terminal.  */
 

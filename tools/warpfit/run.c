@@ -173,6 +173,8 @@ wf_run_main (int argc, char **argv)
   if (stamp && stat (stamp, &status) == 0 && status.st_size == 0)
     wf_explain_silence (subject.path, wait_status, run.simulate,
                         subject.path != path);
+  else if (stamp)
+    wf_note_missing_code (&subject.program, subject.path);
   remove_scratch ();
   wf_end_like (wait_status);
 }

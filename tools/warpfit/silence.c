@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "program.h"
 #include "readers/readers.h"
 #include "target.h"
 
@@ -52,6 +51,22 @@ is_libgomp (const char *path)
          && !strstr (basename (path), "plugin");
 }
 
+/* Return the cause if neither PATH nor any of its LIBRARIES has offload code,
+   and otherwise null.  */
+
+static const char *
+code_cause (const char *path, const char **libraries)
+{
+  if (wf_find_offload_code (path) != WF_CODE_ABSENT)
+    return NULL;
+  for (; *libraries; libraries++)
+    if (wf_find_offload_code (*libraries) == WF_CODE_PRESENT)
+      return NULL;
+  return wf_format ("%s has no offload code for NVIDIA GPUs; build with "
+                    "GCC's -fopenacc or -fopenmp, and -foffload=nvptx-none",
+                    path);
+}
+
 /* Return what stops the dynamically linked PROGRAM at PATH from offloading,
    or null.  */
 
@@ -59,22 +74,13 @@ static const char *
 linking_cause (const struct wf_program *program, const char *path)
 {
   const char **libraries = wf_program_libraries (program, path);
-  bool has_code = wf_find_offload_code (path) != WF_CODE_ABSENT;
 
-  for (; *libraries; libraries++)
-    {
-      if (is_libgomp (*libraries) && cannot_offload (*libraries))
-        return wf_format ("%s is a libgomp built without offloading, as "
-                          "conda's is; use the one that came with the compiler",
-                          *libraries);
-      has_code
-          = has_code || wf_find_offload_code (*libraries) == WF_CODE_PRESENT;
-    }
-  if (!has_code)
-    return wf_format ("%s has no offload code for NVIDIA GPUs; build with "
-                      "GCC's -fopenacc or -fopenmp, and -foffload=nvptx-none",
-                      path);
-  return NULL;
+  for (const char **library = libraries; *library; library++)
+    if (is_libgomp (*library) && cannot_offload (*library))
+      return wf_format ("%s is a libgomp built without offloading, as "
+                        "conda's is; use the one that came with the compiler",
+                        *library);
+  return code_cause (path, libraries);
 }
 
 /* Return what in the file PATH stops it from offloading, or null.  */
@@ -145,4 +151,16 @@ wf_explain_silence (const char *path, int wait_status, bool simulated,
     wf_message ("%s, as far as warpfit saw: %s reached no offloaded region, or "
                 "found GCC's plugin first (try --preload), or left by _exit",
                 lead, path);
+}
+
+void
+wf_note_missing_code (const struct wf_program *program, const char *path)
+{
+  /* An interpreter gets both libgomp and its kernels from later libraries.  */
+  if (!program->uses_libgomp || wf_find_offload_code (path) != WF_CODE_ABSENT)
+    return;
+
+  const char *cause = code_cause (path, wf_program_libraries (program, path));
+  if (cause)
+    wf_message ("note: %s", cause);
 }

@@ -160,16 +160,22 @@ wf_survey_run (struct wf_survey *survey)
   note_unused_flags (survey);
 }
 
-json_t *
-wf_survey_json (const struct wf_survey *survey)
+void
+wf_survey_print_json (const struct wf_survey *survey, json_t *result,
+                      wf_extend_fn *extend, const void *data)
 {
-  json_t *result = wf_json_result ();
-
   wf_set (result, "device", wf_device_json (survey->device));
-
-  json_t *kernels = wf_set (result, "kernels", json_array ());
-  for (size_t i = 0; i < survey->count; i++)
-    wf_append (kernels, wf_verdict_json (&survey->verdicts[i], survey->device));
   wf_set (result, "errors", wf_input_errors_json (&survey->inputs));
-  return result;
+  wf_json_begin_kernels (result);
+  for (size_t i = 0; i < survey->count; i++)
+    {
+      const void *mark = wf_mark ();
+      json_t *kernel = wf_verdict_json (&survey->verdicts[i], survey->device);
+
+      if (extend)
+        extend (kernel, i, data);
+      wf_json_add_kernel (kernel, i == 0);
+      wf_release (mark);
+    }
+  wf_json_end_kernels ();
 }

@@ -29,8 +29,11 @@ extern const struct argp wf_survey_argp;
 
 void wf_survey_run (struct wf_survey *survey);
 
-/* Return the result, whose "kernels" are in the order of the verdicts.  */
+/* Print RESULT with the keys that both commands have, and free it.  EXTEND,
+   unless it is null, adds to the object for the verdict at INDEX.  */
 
-json_t *wf_survey_json (const struct wf_survey *survey);
+typedef void wf_extend_fn (json_t *kernel, size_t index, const void *data);
+void wf_survey_print_json (const struct wf_survey *survey, json_t *result,
+                           wf_extend_fn *extend, const void *data);
 
 #endif

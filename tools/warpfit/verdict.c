@@ -255,6 +255,10 @@ wf_judge (struct wf_verdict *verdict, const struct warpfit_device *device,
   else if (status == WARPFIT_OK)
     verdict->reason = wf_join (verdict->reason, " ",
                                "(--device or --sms gives the whole grid)");
+  else if (plan->exceeded == WARPFIT_LIMIT_REGISTERS
+           && compiled_or (verdict->record.workers, 0))
+    verdict->reason
+        = wf_join (verdict->reason, ", ", "as 'warpfit run' tries to");
 }
 
 bool
