@@ -7,7 +7,7 @@ static float a[1000], b[1000];
 static void
 left_serial (int n, float *p, const float *q)
 {
-#pragma acc kernels copy(p[0 : n]) copyin(q[0 : n])
+#pragma acc kernels copy(p [0:n]) copyin(q [0:n])
   for (int i = 1; i < n; i++)
     p[i] += q[i - 1];
 }

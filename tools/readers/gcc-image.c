@@ -9,7 +9,6 @@
 
    GCC offloads only from 64-bit little-endian hosts.  */
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "binary.h"
@@ -39,6 +38,7 @@ struct host
   size_t segment_count;
   struct relocation *relocations;
   size_t relocation_count;
+  struct wf_bytes relocation_table;
 
   /* The tables of a crafted file may name one string many times.  So many bytes
      of strings may yet be read.  */
@@ -159,7 +159,7 @@ pointer_at (const struct host *host, uint64_t address)
 static bool
 read_relocations (struct host *host, const GElf_Phdr *dynamic)
 {
-  struct wf_bytes tags = at (host, dynamic->p_vaddr), table = { 0 };
+  struct wf_bytes tags = at (host, dynamic->p_vaddr), table = at (host, 0);
   uint64_t size = 0;
 
   for (size_t i = 0; wf_holds (tags, i, sizeof (Elf64_Dyn));
@@ -177,6 +177,8 @@ read_relocations (struct host *host, const GElf_Phdr *dynamic)
     }
 
   size_t count = size <= table.size ? size / sizeof (Elf64_Rela) : 0;
+  host->relocation_table
+      = (struct wf_bytes){ table.start, count * sizeof (Elf64_Rela) };
   host->relocations = calloc (count + 1, sizeof *host->relocations);
   if (!host->relocations)
     return wf_out_of_memory (host->reader);
@@ -284,18 +286,42 @@ read_image (struct host *host, uint64_t address, const char *image)
   return wf_read_gcc_ptx (host->reader, set, table, count);
 }
 
-/* Return whether the structure at ADDRESS, whose bytes are at IMAGE, points to
-   a row that names one of GCC's kernels.  */
+/* Return whether ADDRESS holds a row of a table of modules.  */
 
 static bool
-has_kernels (const struct host *host, uint64_t address, const char *image)
+is_module_row (const struct host *host, uint64_t address)
 {
-  uint64_t kernels = pointer_at (host, address + 32);
-  struct wf_bytes name = at (host, pointer_at (host, kernels));
+  struct wf_bytes row = at (host, address);
+  struct wf_bytes text = at (host, pointer_at (host, address));
 
-  return wf_load (image + 40, 4) > 0 && name.size > 0
-         && (*name.start == '$' || *name.start == '_'
-             || isalpha ((unsigned char) *name.start));
+  if (row.size < ROW_SIZE || !is_module (text))
+    return false;
+
+  /* The size counts the NUL.  */
+  uint64_t size = wf_load (row.start + 8, 8);
+  return size > 0 && size <= text.size && text.start[size - 1] == '\0';
+}
+
+/* Return whether the bytes at IMAGE, whose address is ADDRESS, are an image.
+   Relocations hold the same addresses as one, so they are passed over.  */
+
+static bool
+is_image (const struct host *host, uint64_t address, const char *image)
+{
+  uint64_t module_count = wf_load (image + 8, 8);
+
+  if (module_count == 0 || module_count > UINT16_MAX
+      || wf_load (image + 28, 4) != 0 || wf_load (image + 40, 4) == 0
+      || (uintptr_t) image - (uintptr_t) host->relocation_table.start
+             < host->relocation_table.size)
+    return false;
+
+  uint64_t modules = pointer_at (host, address);
+  struct wf_bytes name
+      = at (host, pointer_at (host, pointer_at (host, address + 32)));
+  return is_module_row (host, modules)
+         && is_module_row (host, modules + (module_count - 1) * ROW_SIZE)
+         && name.size > 0 && wf_is_name_char (*name.start);
 }
 
 /* Read each image in SEGMENT, and set *FOUND if there is one.  */
@@ -307,30 +333,12 @@ search_segment (struct host *host, const GElf_Phdr *segment, bool *found)
 
   for (uint64_t i = -segment->p_vaddr % 8; i + IMAGE_SIZE <= segment->p_filesz;
        i += 8)
-    {
-      uint64_t address = segment->p_vaddr + i;
-      uint64_t module_count = wf_load (start + i + 8, 8);
-
-      if (module_count == 0 || module_count > UINT16_MAX
-          || wf_load (start + i + 28, 4) != 0)
-        continue;
-
-      uint64_t modules = pointer_at (host, address);
-      struct wf_bytes first = at (host, pointer_at (host, modules));
-      struct wf_bytes row = at (host, modules);
-      if (row.size < ROW_SIZE || !is_module (first))
-        continue;
-
-      /* The size counts the NUL.  Relocations and symbols hold addresses too,
-         but no pointer to a table of kernels comes after those.  */
-      uint64_t size = wf_load (row.start + 8, 8);
-      if (size == 0 || size > first.size || first.start[size - 1] != '\0'
-          || !has_kernels (host, address, start + i))
-        continue;
-      *found = true;
-      if (!read_image (host, address, start + i))
-        return false;
-    }
+    if (is_image (host, segment->p_vaddr + i, start + i))
+      {
+        *found = true;
+        if (!read_image (host, segment->p_vaddr + i, start + i))
+          return false;
+      }
   return true;
 }
 

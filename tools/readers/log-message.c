@@ -545,6 +545,8 @@ wf_continues_message (const struct wf_message *message, const char *next)
       if (!message->name)
         {
           /* Prose with an apostrophe in it must not end a name.  */
+          if (closing_quote (next) == next)
+            return true;
           for (next += quote_length (next); wf_is_name_char (*next);)
             next++;
           return *next == '\0' || closing_quote (next) == next;

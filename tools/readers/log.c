@@ -40,6 +40,7 @@ struct wf_log
   struct wf_message message;
   size_t start, end; /* Of the message in HELD.  */
   unsigned pieces;
+  uint64_t last_piece; /* The number of its line.  */
   uint32_t stream;
   bool nvlink;
 
@@ -184,11 +185,17 @@ find_stream (const char *line, const char *end)
   size_t length = (size_t) (end - line);
   const char *mark
       = memchr (line, '>', length < MAX_PREFIX ? length : MAX_PREFIX);
-  uint32_t stream = 0;
+  uint32_t stream = 0, colons = 0;
 
-  if (mark)
-    for (const char *p = mark; p > line && p[-1] >= '0' && p[-1] <= ':'; p--)
+  for (const char *p = mark; p && p > line && p[-1] >= '0' && p[-1] <= ':'; p--)
+    {
       stream = stream * 11 + (uint32_t) (p[-1] - '0') + 1;
+      colons += p[-1] == ':';
+    }
+
+  /* "07:15:10>" is a time.  */
+  if (colons > 1)
+    return 0;
   if (stream == 0 && *line == '#')
     for (const char *p = line + 1; *p >= '0' && *p <= '9'; p++)
       stream = stream * 11 + (uint32_t) (*p - '0') + 1;
@@ -249,6 +256,7 @@ join (struct wf_log *log, const char *piece, size_t length)
   memcpy (log->held.text + log->end, piece, length + 1);
   log->end += length;
   log->pieces++;
+  log->last_piece = log->lines;
   wf_parse_message (log->held.text + log->start, &log->message);
   return true;
 }
@@ -297,6 +305,7 @@ read_line (struct wf_log *log, char *end)
   log->start = (size_t) (start - log->held.text);
   log->end = (size_t) (end - log->held.text);
   log->pieces = 1;
+  log->last_piece = log->lines;
   log->stream = stream ? stream : find_stream (line, start);
   log->nvlink = (message.kind == WF_MESSAGE_LINKED || message.unfinished)
                 && memmem (line, (size_t) (start - line), "nvlink", 6);
@@ -346,12 +355,14 @@ find_line_end (struct wf_log *log, const char *p, const char *end)
 static void
 distrust_last_line (struct wf_log *log)
 {
-  if (log->end == 0 || log->message.kind == WF_MESSAGE_NONE)
+  struct wf_message *message = &log->message;
+
+  if (message->kind == WF_MESSAGE_NONE || log->last_piece != log->lines)
     return;
-  if (log->message.kind == WF_MESSAGE_CUBIN_NAME
-      || log->message.kind == WF_MESSAGE_CUBIN_FIGURE)
-    log->message.kind = WF_MESSAGE_NONE;
-  log->message.unfinished = true;
+  if (message->kind == WF_MESSAGE_CUBIN_FIGURE
+      || (message->name && message->name[message->name_length] == '\0'))
+    message->kind = WF_MESSAGE_NONE;
+  message->unfinished = true;
 }
 
 bool
@@ -389,6 +400,7 @@ wf_log_feed (struct wf_log *log, const char *text, size_t size, bool last,
 
   if (line < end)
     {
+      log->lines++;
       if (!take_line (log, line, log->scanned))
         return false;
       distrust_last_line (log);

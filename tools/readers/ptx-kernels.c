@@ -295,7 +295,7 @@ add_kernel (struct walk *walk, uint32_t index)
          && wf_add_record (reader, &record, reader->entry_count);
 }
 
-/* Add a record for each kernel of WALK->program, and empty the program.  */
+/* Add a record for each kernel of WALK->program.  */
 
 static bool
 add_kernels (struct walk *walk)
@@ -324,7 +324,6 @@ add_kernels (struct walk *walk)
   free (walk->queue);
   free (walk->pointed_to);
   free (walk->placed);
-  program->module_count = program->symbol_count = program->use_count = 0;
   return ok;
 }
 
@@ -456,8 +455,9 @@ wf_read_ptx (struct wf_reader *reader, const char *text, size_t size,
       if (text && program.modules->by_gcc
           && strncmp (text, WF_GCC_PREAMBLE, strlen (WF_GCC_PREAMBLE)) == 0)
         continue;
-      walk.set = make_set (&program);
-      ok = walk.set && add_kernels (&walk);
+      if (program.symbol_count > 0)
+        ok = (walk.set = make_set (&program)) && add_kernels (&walk);
+      program.module_count = program.symbol_count = program.use_count = 0;
     }
   free_program (&program);
   return ok;

@@ -43,8 +43,11 @@ static bool
 finish (struct wf_reader *reader, bool ok)
 {
   wf_map_clear (&reader->names);
+  /* Warnings are about records, of which a failure leaves none.  */
   if (ok)
     wf_publish_records (reader);
+  else
+    wf_forget_warnings (reader->reading);
   wf_map_clear (&reader->distinct);
   free (reader->entries);
   return ok;

@@ -72,6 +72,8 @@ bool wf_out_of_memory (struct wf_reader *reader);
 __attribute__ ((format (printf, 2, 3))) void wf_warn (struct wf_reader *reader,
                                                       const char *format, ...);
 
+void wf_forget_warnings (struct wf_reading *reading);
+
 /* Tell the caller, now and then, that DONE bytes have been read.  */
 
 void wf_report_progress (struct wf_reader *reader, uint64_t done);

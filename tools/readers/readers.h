@@ -126,7 +126,7 @@ bool wf_read_memory (const char *name, const void *bytes, size_t size,
 void wf_reading_free (struct wf_reading *reading);
 
 /* Return the C++ spelling of NAME, for the caller to free, or null if NAME is
-   not a mangled name.  */
+   not a mangled name, or is too large a one.  */
 
 char *wf_demangle (const char *name);
 

@@ -68,8 +68,10 @@ by_linker (const struct wf_record *record)
 static bool
 counts_reserve (const struct wf_record *record)
 {
-  return by_linker (record)
-         || (record->stated_by == WF_BY_CUOBJDUMP && !record->unlinked);
+  /* nvlink 13.0 does for sm_90 alone, though later cubins have it too.  */
+  if (by_linker (record))
+    return record->arch == 90 || record->arch == WF_UNSTATED;
+  return record->stated_by == WF_BY_CUOBJDUMP && !record->unlinked;
 }
 
 /* A linker with one target does not name it, but ptxas has just compiled the
@@ -239,8 +241,8 @@ wf_publish_records (struct wf_reader *reader)
           && record.static_shared != WF_UNSTATED
           && record.static_shared >= WF_RESERVED_SHARED)
         wf_warn (reader,
-                 "the report names no architecture; if it is sm_90 or later, "
-                 "its shared sizes include %d bytes that the system reserves",
+                 "the report names no architecture; from sm_90 on, its shared "
+                 "sizes may include %d bytes that the system reserves",
                  WF_RESERVED_SHARED);
     }
 }

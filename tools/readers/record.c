@@ -2,14 +2,7 @@
 
 #include "reader.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-#ifdef HAVE_LIBIBERTY_DEMANGLE_H
-#include <libiberty/demangle.h>
-#else
-#include <demangle.h>
-#endif
 
 /* All that a record says, with no padding, so that its bytes make a key.  */
 
@@ -144,19 +137,6 @@ wf_drop_reserved_shared (struct wf_record *record)
       && record->static_shared != WF_UNSTATED
       && record->static_shared >= WF_RESERVED_SHARED)
     record->static_shared -= WF_RESERVED_SHARED;
-}
-
-char *
-wf_demangle (const char *name)
-{
-  /* CUDA 2 put this in front of the mangled name.  */
-  static const char old_prefix[] = "__globfunc_";
-
-  if (strncmp (name, old_prefix, sizeof old_prefix - 1) == 0)
-    name += sizeof old_prefix - 1;
-  if (strncmp (name, "_Z", 2) != 0)
-    return NULL;
-  return cplus_demangle_v3 (name, DMGL_PARAMS | DMGL_ANSI);
 }
 
 const char *

@@ -182,6 +182,13 @@ wf_keep_text (struct wf_reader *reader, const char *text, size_t size)
 }
 
 void
+wf_forget_warnings (struct wf_reading *reading)
+{
+  while (reading->warning_count > 0)
+    free (reading->warnings[--reading->warning_count]);
+}
+
+void
 wf_reading_free (struct wf_reading *reading)
 {
   if (reading->store)
@@ -191,8 +198,7 @@ wf_reading_free (struct wf_reading *reading)
       free (reading->store->blocks);
       free (reading->store);
     }
-  for (size_t i = 0; i < reading->warning_count; i++)
-    free (reading->warnings[i]);
+  wf_forget_warnings (reading);
   free (reading->warnings);
   if (reading->error != no_memory)
     free (reading->error);

@@ -1,0 +1,89 @@
+/* Demangling with libiberty, within bounds of our own.  Its own bound refuses
+   any name over 1024 bytes, which kernels of Thrust and Kokkos often are, yet
+   lets a short name spell itself out in gigabytes.  */
+
+#include "readers.h"
+
+#include <setjmp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef HAVE_LIBIBERTY_DEMANGLE_H
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
+
+enum
+{
+  MAX_MANGLED = 16 * 1024,
+  MAX_DEMANGLED = 256 * 1024,
+  MAX_COPIES = 20000
+};
+
+struct spelling
+{
+  jmp_buf too_long;
+  size_t length;
+  char text[MAX_DEMANGLED];
+};
+
+/* The demangler holds nothing but its stack, so it may be left by a jump.  */
+
+static void
+append (const char *piece, size_t length, void *data)
+{
+  struct spelling *spelling = data;
+
+  if (length > sizeof spelling->text - spelling->length)
+    longjmp (spelling->too_long, 1);
+  memcpy (spelling->text + spelling->length, piece, length);
+  spelling->length += length;
+}
+
+/* The demangler takes stack for each byte of NAME, and for each pair of a
+   template ("I") and a reference to a template's parameter.  */
+
+static bool
+fits_on_stack (const char *name)
+{
+  size_t templates = 0, references = 0;
+
+  if (strnlen (name, MAX_MANGLED + 1) > MAX_MANGLED)
+    return false;
+  for (const char *p = name; *p; p++)
+    {
+      templates += *p == 'I';
+      references += (*p == 'R' || *p == 'O') && (p[1] == 'T' || p[1] == 'S');
+    }
+  return templates * references <= MAX_COPIES;
+}
+
+static bool
+spell (const char *name, struct spelling *spelling)
+{
+  spelling->length = 0;
+  if (setjmp (spelling->too_long))
+    return false;
+  return cplus_demangle_v3_callback (
+      name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, append, spelling);
+}
+
+char *
+wf_demangle (const char *name)
+{
+  /* CUDA 2 put this in front of the mangled name.  */
+  static const char old_prefix[] = "__globfunc_";
+
+  if (strncmp (name, old_prefix, sizeof old_prefix - 1) == 0)
+    name += sizeof old_prefix - 1;
+  if (strncmp (name, "_Z", 2) != 0 || !fits_on_stack (name))
+    return NULL;
+
+  struct spelling *spelling = malloc (sizeof *spelling);
+  char *text = spelling && spell (name, spelling)
+                   ? strndup (spelling->text, spelling->length)
+                   : NULL;
+  free (spelling);
+  return text;
+}
