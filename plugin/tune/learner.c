@@ -198,6 +198,10 @@ wf_learner_start (struct wf_learner *learner, const struct wf_problem *problem,
   memset (learner, 0, sizeof *learner);
   wf_candidates_make (problem, &learner->candidates);
   record->samples = learner->samples;
+
+  /* Counting on from such a clock could write a profile that is refused.  */
+  if (earlier && earlier->progress.clock > WF_MAX_LAUNCH / 2)
+    earlier = NULL;
   if (earlier && can_continue (learner, earlier))
     {
       record->progress = earlier->progress;
