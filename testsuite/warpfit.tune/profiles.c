@@ -92,8 +92,11 @@ check_sharing (void)
 
   for (int rank = 0; rank < 32; rank++)
     if (fork () == 0)
-      _exit (!save_launches ("ranks", rank, 3)
-             || !save_launches ("ranks", rank, 3));
+      {
+        bool saved = save_launches ("ranks", rank, 2);
+
+        _exit (!saved || !save_launches ("ranks", rank, 3));
+      }
   while (wait (&status) > 0)
     failures += status != 0;
   check (!failures && shared_launches ("ranks", 32 * 3 + 1) == 64,
@@ -114,8 +117,9 @@ check_kills (void)
 
       if (child < 0)
         abort ();
-      while (child == 0)
-        save_launches ("killed", 0, 300);
+      if (child == 0)
+        for (;;)
+          save_launches ("killed", 0, 300);
       usleep (random_between (&seed, 0, 20000));
       kill (child, SIGKILL);
       waitpid (child, NULL, 0);
