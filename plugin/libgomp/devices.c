@@ -3,12 +3,14 @@
 
 #include "libgomp/host.h"
 #include "libgomp/image.h"
+#include "libgomp/locked-exit.h"
 #include "libgomp/memory.h"
 #include "libgomp/report.h"
 
 bool
 wf_offload_init_device (int ordinal)
 {
+  wf_locked_exit_arm ();
   wf_card_drop_dead_context ();
   if (!wf_gcc.init_device (ordinal))
     return false;
@@ -24,13 +26,14 @@ wf_offload_fini_device (int ordinal)
 {
   struct wf_card *card = wf_card_find (ordinal);
 
+  /* Queued kernels read our blocks, and their callbacks return more.  Most
+     errors mean that nothing more will run, and are GCC's plugin's to tell.
+     But if a callback has called exit, threads that hold our locks may be
+     waiting for it.  */
   if (card)
+    wf_card_bind (card);
+  if (card && card->driver->cuCtxSynchronize () != CUDA_ERROR_NOT_PERMITTED)
     {
-      /* Queued kernels read our blocks, and their callbacks return more.  An
-         error means that nothing more will run, and is GCC's plugin's to
-         tell.  */
-      wf_card_bind (card);
-      card->driver->cuCtxSynchronize ();
       wf_image_close_all (card);
       wf_memory_reclaim (card);
       card->stacks.held_by_gcc = 0;

@@ -6,6 +6,7 @@
 
 #include "libgomp/host.h"
 #include "libgomp/loader.h"
+#include "libgomp/locked-exit.h"
 #include "libgomp/memory.h"
 #include "libgomp/refit.h"
 #include "libgomp/report.h"
@@ -49,10 +50,10 @@ free_image (struct wf_image *image)
   free (image);
 }
 
-int
-wf_offload_load_image (int ordinal, unsigned version, const void *data,
-                       struct wf_gomp_range **table, uint64_t **reverse_table,
-                       uint64_t *host_indirect)
+static int
+load_image (int ordinal, unsigned version, const void *data,
+            struct wf_gomp_range **table, uint64_t **reverse_table,
+            uint64_t *host_indirect)
 {
   struct wf_card *card = wf_card_find (ordinal);
   struct wf_image *image = card ? new_image (card, version, data) : NULL;
@@ -93,6 +94,18 @@ wf_offload_load_image (int ordinal, unsigned version, const void *data,
   image->next = card->images;
   card->images = image;
   pthread_mutex_unlock (&card->lock);
+  return count;
+}
+
+int
+wf_offload_load_image (int ordinal, unsigned version, const void *data,
+                       struct wf_gomp_range **table, uint64_t **reverse_table,
+                       uint64_t *host_indirect)
+{
+  wf_locked_call = true;
+  int count = load_image (ordinal, version, data, table, reverse_table,
+                          host_indirect);
+  wf_locked_call = false;
   return count;
 }
 

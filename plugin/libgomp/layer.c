@@ -56,4 +56,6 @@ wf_layer_start (void *caller)
   process = getpid ();
   if (wf_layer.settings.report || wf_layer.tuning)
     atexit (finish);
+  if (wf_layer.settings.report && active)
+    wf_report_start ();
 }

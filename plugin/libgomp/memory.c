@@ -44,7 +44,10 @@ wf_memory_free_doomed (struct wf_card *card)
 {
   for (void *address; (address = wf_pool_next_doomed (&card->pool));)
     {
-      card->driver->cuMemFree ((CUdeviceptr) address);
+      if (wf_host_profiling ())
+        wf_gcc.free (card->ordinal, address);
+      else
+        card->driver->cuMemFree ((CUdeviceptr) address);
       card->stacks.cramped = false;
     }
 }

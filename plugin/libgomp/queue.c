@@ -6,6 +6,7 @@
 
 #include "libgomp/card.h"
 #include "libgomp/host.h"
+#include "libgomp/locked-exit.h"
 
 struct callback
 {
@@ -42,13 +43,26 @@ wf_offload_openacc_async_queue_callback (struct wf_gomp_queue *queue,
   struct callback *callback = malloc (sizeof *callback);
 
   /* GCC's plugin can tell a callback too, by the driver's refusal.  */
-  if (!callback)
+  if (callback)
     {
-      wf_gcc.openacc_async_queue_callback (queue, function, data);
-      return;
+      *callback = (struct callback){ function, data };
+      function = call_back;
+      data = callback;
     }
-  *callback = (struct callback){ function, data };
-  wf_gcc.openacc_async_queue_callback (queue, call_back, callback);
+  wf_locked_call = true;
+  wf_gcc.openacc_async_queue_callback (queue, function, data);
+  wf_locked_call = false;
+}
+
+/* libgomp takes an error here for "idle", and would then skip a wait.  So make
+   that true if it can be.  */
+
+int
+wf_offload_openacc_async_test (struct wf_gomp_queue *queue)
+{
+  int idle = wf_gcc.openacc_async_test (queue);
+
+  return idle < 0 && wf_gcc.openacc_async_synchronize (queue) ? 1 : idle;
 }
 
 /* libgomp calls this whenever a thread takes up a GPU.  */

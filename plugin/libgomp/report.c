@@ -19,6 +19,16 @@ enum
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *left_what, *left_why;
+static char why_nothing[512] = "the program ran no region on a GPU";
+
+void
+wf_report_start (void)
+{
+  struct wf_driver driver;
+
+  wf_driver_open (&driver, why_nothing, sizeof why_nothing);
+  wf_driver_close (&driver);
+}
 
 void
 wf_report_left_alone (const char *what, const char *why)
@@ -198,13 +208,8 @@ print_table (struct table *table)
 static void
 print_nothing (FILE *out)
 {
-  struct wf_driver driver;
-  char cause[512] = "the program ran no region on a GPU";
-
-  wf_driver_open (&driver, cause, sizeof cause);
-  wf_driver_close (&driver);
   fputs ("warpfit: nothing was offloaded: ", out);
-  wf_put_text (out, cause);
+  wf_put_text (out, why_nothing);
   fputc ('\n', out);
 }
 

@@ -3,6 +3,11 @@
 #ifndef WF_REPORT_H
 #define WF_REPORT_H
 
+/* Find out whether there is a driver and a GPU.  At exit the driver has shut
+   down, and no longer says.  */
+
+void wf_report_start (void);
+
 /* Note that WHAT ("an image") was left to GCC's plugin, and WHY.  Both last.
    The report tells of the latest.  */
 
