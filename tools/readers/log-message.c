@@ -319,7 +319,7 @@ parse_function (const char *text, struct wf_message *message)
           take_name (text, 0, message);
         }
     }
-  else if (text[strlen (text) - 1] == ':')
+  else if (*text && text[strlen (text) - 1] == ':')
     {
       message->kind = WF_MESSAGE_DUMP_FUNCTION;
       take_name (text, 1, message);

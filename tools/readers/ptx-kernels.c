@@ -9,16 +9,17 @@
 /* A shared variable of a kernel.  In ptxas 13.0, lower ranks come first in
    memory, and within a rank earlier declarations do.  */
 
+enum
+{
+  RANK_VISIBLE, /* Itself, or the function that declares it.  */
+  RANK_PRIVATE,
+  RANK_UNUSED_OWN,
+  RANK_UNUSED_OTHER
+};
+
 struct placed
 {
-  enum
-  {
-    RANK_VISIBLE, /* Itself, or the function that declares it.  */
-    RANK_PRIVATE,
-    RANK_UNUSED_OWN,
-    RANK_UNUSED_OTHER
-  } rank;
-  uint32_t symbol;
+  uint32_t rank, symbol;
 };
 
 /* The state of following the calls of one kernel after another.  */
@@ -113,7 +114,11 @@ reach (struct walk *walk, uint32_t index, bool used)
                      : walk->program->symbols[symbol->owner].visible;
 
   placed->symbol = index;
-  if (used)
+
+  /* libgomp always links, and the linker puts the strictest alignment first. */
+  if (walk->program->modules[symbol->module].by_gcc)
+    placed->rank = UINT32_MAX - (uint32_t) symbol->align;
+  else if (used)
     placed->rank = visible ? RANK_VISIBLE : RANK_PRIVATE;
   else
     placed->rank

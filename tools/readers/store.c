@@ -67,7 +67,7 @@ wf_warn (struct wf_reader *reader, const char *format, ...)
   struct wf_reading *reading = reader->reading;
   va_list ap;
 
-  if (!reading->warnings)
+  if (!reading->warnings && reading->warning_count == 0)
     reading->warnings = calloc (MAX_WARNINGS, sizeof *reading->warnings);
   if (!reading->warnings || reading->warning_count == MAX_WARNINGS)
     return;

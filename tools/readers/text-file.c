@@ -200,8 +200,10 @@ wf_read_text (struct wf_reader *reader, struct wf_input *input)
       window.raw = malloc (CHUNK);
     }
 
-  bool ok = encoding && !window.raw ? wf_out_of_memory (reader)
-                                    : extend (reader, &window);
+  bool ok = !encoding || window.raw;
+  if (!ok)
+    wf_out_of_memory (reader);
+  ok = ok && extend (reader, &window);
   if (ok)
     ok = wf_starts_as_ptx (window.text, window.size)
              ? read_ptx (reader, &window)
