@@ -3,6 +3,8 @@
 
 #include "advice.h"
 
+#include <string.h>
+
 #include "render-json.h"
 #include "render-text.h"
 #include "target.h"
@@ -51,7 +53,8 @@ serial (const struct wf_verdict *verdict, const struct warpfit_device *device)
   if (!verdict->record.serial_loop)
     return NULL;
   return "its loop is serial: one thread runs all of it, as when GCC cannot "
-         "parallelize a 'kernels' region; write 'parallel loop'";
+         "parallelize a 'kernels' region; if its iterations are independent, "
+         "write 'parallel loop'";
 }
 
 static const char *
@@ -111,12 +114,20 @@ static const char *
 unstated_sizes (const struct wf_verdict *verdict,
                 const struct warpfit_device *device)
 {
+  const struct wf_record *record = &verdict->record;
+
   (void) device;
-  if (!verdict->choice.image || verdict->record.model != WF_OFFLOAD_OPENACC
-      || verdict->record.vector_length != WF_UNSTATED)
+  if (!verdict->choice.image || record->vector_length != WF_UNSTATED)
     return NULL;
-  return "this file does not show the sizes that GCC compiled in, so they are "
-         "taken as open; read the executable";
+  if (record->model == WF_OFFLOAD_OPENACC)
+    return "this file does not show the sizes that GCC compiled in, so they "
+           "are taken as open; read the executable";
+
+  /* GCC names its regions thus, whichever their model.  */
+  if (record->model == WF_OFFLOAD_NONE && strstr (record->name, "$_omp_fn$"))
+    return "this file does not show the model or the sizes that GCC compiled "
+           "in, so it is planned as CUDA; read the executable, or give --model";
+  return NULL;
 }
 
 static const struct

@@ -20,7 +20,7 @@ enum
   PLOT_HEIGHT = 168,
 
   /* The characters of a title that are sure to fit.  */
-  LONGEST_TITLE = 100
+  LONGEST_TITLE = 90
 };
 
 /* Blue and orange stay apart for most kinds of colour blindness.  */

@@ -60,6 +60,12 @@ print_images (int indent, const struct wf_choice *choice,
                                              { "never runs", "never run" } };
   const char *text = NULL;
 
+  if (choice->image_count == 1 && choice->images[0]->arch == WF_UNSTATED)
+    {
+      wf_field (indent, "image", WF_PLAIN,
+                "taken to run, since the file names no architecture");
+      return;
+    }
   for (size_t s = 0; s < WF_COUNT (statuses); s++)
     {
       const char *names = NULL;
@@ -185,7 +191,7 @@ print_verdict (const struct arguments *arguments,
     wf_field (indent, "error", WF_BAD, "%s", verdict->reason);
   else
     wf_field (indent, "cannot tell", WF_DOUBTFUL, "%s", verdict->reason);
-  if (verdict->outcome == WF_CANNOT_TELL)
+  if (verdict->outcome == WF_CANNOT_TELL && verdict->at.occupancy < 1)
     wf_field (indent, "occupancy", WF_PLAIN, "at most %s",
               wf_percent (verdict->at.occupancy));
   wf_print_steps (indent, &verdict->steps);
