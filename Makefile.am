@@ -36,3 +36,29 @@ endif
 
 include docs/local.am
 include testsuite/local.am
+include testsuite/release/local.am
+
+## Libtool would advise putting the plugin's and the simulator's folders in
+## ld.so.conf, where they would shadow GCC's plugin and NVIDIA's driver.
+AM_LIBTOOLFLAGS = --quiet
+
+## Nothing is linked with those two, and a libtool archive would tie the
+## library to its first prefix.
+install-exec-hook:
+	cd "$(DESTDIR)$(libdir)" && rm -f libwarpfit.la
+	cd "$(DESTDIR)$(pkglibdir)" && \
+	  rm -f libgomp-plugin-nvptx.la libgomp-plugin-nvptx.so
+
+install-data-hook:
+	rm -f "$(DESTDIR)$(pkglibdir)/simulator/libcuda.la" \
+	  "$(DESTDIR)$(pkglibdir)/simulator/libcuda.so"
+
+## Without its archives, libtool does not know what it installed.
+uninstall-hook:
+	rm -f "$(DESTDIR)$(libdir)"/libwarpfit.so* \
+	  "$(DESTDIR)$(pkglibdir)"/libgomp-plugin-nvptx.so.* \
+	  "$(DESTDIR)$(pkglibdir)"/simulator/libcuda.so.*
+	for folder in "$(pkglibdir)/simulator" "$(pkglibdir)" \
+	  "$(docdir)/examples" "$(docdir)"; do \
+	  rmdir "$(DESTDIR)$$folder" 2> /dev/null || :; \
+	done

@@ -27,8 +27,7 @@ static const struct
   enum runtime runtime;
   struct warpfit_kernel kernel;
   uint32_t asked[3], flags;
-  uint64_t memory;
-  uint32_t gangs, workers, limit;
+  uint64_t memory, gangs, workers, limit;
   const char *text;
 } cases[] = {
   /* clang-format off */
