@@ -10,7 +10,7 @@ enum
   COUNT = 1 << 16
 };
 
-static int
+int
 successor (int i)
 {
   return i + 1;

@@ -4,6 +4,7 @@
    yield: after a launch, allocate the room that its stacks took.  */
 
 #include <omp.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "case.h"
@@ -49,35 +50,34 @@ take (size_t wanted)
 int
 main (int argc, char **argv)
 {
-  /* Eight warps on each of 14 SMs, a small card, need 14 MiB of stacks.  */
-  const size_t spare = 10 * MIB;
+  const size_t slack = 4 * MIB;
 
   /* The driver takes memory of its own at a kernel's first launch.  */
 #pragma omp target enter data map(alloc : squares)
   int wrong = launch (2);
+
+  /* Freeing this leaves room for a few teams, whatever the driver keeps back.
+     A wave's stacks take 3 MiB for each SM.  */
+  void *ballast = omp_target_alloc (8 * MIB, 0);
   size_t room = free_on_card ();
 
-  if (argc < 2 || room < 64 * MIB)
+  if (argc < 2 || !ballast || room < 64 * MIB)
     {
       printf ("only %zu MiB are free\n", room / MIB);
       return CASE_CANNOT_TELL;
     }
-  if (strcmp (argv[1], "full") == 0)
-    {
-      /* Pieces are rounded up, so measure again.  */
-      take (room - 4 * spare);
-      room = free_on_card ();
-      if (room > spare)
-        take (room - spare);
-      return judge_results (wrong + launch (COUNT), 2 * COUNT);
-    }
 
-  wrong += launch (COUNT);
-  size_t missing = room - spare - take (room - spare);
-  if (missing > 2 * spare)
+  bool full = strcmp (argv[1], "full") == 0;
+  if (!full)
+    wrong += launch (COUNT);
+  size_t missing = room - take (room - slack);
+  omp_target_free (ballast, 0);
+
+  if (!full && missing > 8 * slack)
     {
       printf ("%zu MiB were not given back\n", missing / MIB);
       return CASE_FAULT;
     }
-  return judge_results (wrong + launch (2), 3 * COUNT);
+  wrong += launch (full ? COUNT : 2);
+  return judge_results (wrong, (full ? 2 : 3) * COUNT);
 }

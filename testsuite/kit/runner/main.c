@@ -1,6 +1,7 @@
 /* The GPU kit's runner: it takes the parts in order, shares the time among
    them, and keeps the results up to date.  run-kit starts it.  */
 
+#include <errno.h>
 #include <error.h>
 #include <ftw.h>
 #include <getopt.h>
@@ -9,6 +10,7 @@
 
 #include "runner.h"
 #include "text.h"
+#include "warpfit.h"
 
 /* This leaves 20 of the 480 seconds that are promised for killing what hangs,
    and for a slow disk.  */
@@ -98,7 +100,8 @@ save (void)
             say (out, "This part used up its time before it was done.");
             json_array_append_new (cut_short, json_string (part->name));
           }
-        putc ('\n', out);
+        if (ftell (out) > 0)
+          putc ('\n', out);
       }
   report_failures (out);
   fclose (out);
@@ -130,6 +133,33 @@ choose_parts (char *names)
       last = part > last ? part : last;
     }
   last->share = 0.95;
+}
+
+static void
+print_message (void *data, enum warpfit_log_level level, const char *message)
+{
+  (void) data;
+  if (level != WARPFIT_LOG_ERROR)
+    return;
+  fprintf (stderr, "%s: ", program_invocation_name);
+  wf_put_text (stderr, message);
+  putc ('\n', stderr);
+}
+
+/* Return NAME, or exit if it is not in the table of cards.  */
+
+static const char *
+known_card (const char *name)
+{
+  static struct warpfit_context *context;
+  struct warpfit_device *device;
+
+  if (warpfit_context_new (print_message, NULL, &context) != WARPFIT_OK
+      || warpfit_device_from_name (context, name, &device) != WARPFIT_OK)
+    exit (2);
+  warpfit_device_free (device);
+  warpfit_context_free (context);
+  return name;
 }
 
 static void
@@ -172,7 +202,7 @@ read_options (int argc, char **argv)
     else if (key == 'p')
       choose_parts (optarg);
     else if (key == 's')
-      kit.simulate = optarg;
+      kit.simulate = known_card (optarg);
     else if (key == 'k')
       kit.folder = optarg;
     else if (key == 'l')
@@ -232,6 +262,7 @@ main (int argc, char **argv)
 {
   static char *folder;
 
+  program_invocation_name = (char *) "run-kit";
   start = wall_seconds ();
   failures = json_array ();
   folder = open_output (read_options (argc, argv));

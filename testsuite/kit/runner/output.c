@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "runner.h"
 #include "text.h"
@@ -20,9 +21,15 @@ open_output (const char *name)
     error (2, errno, "cannot make %s", name);
 
   /* Time on a card is scarce, so an earlier run's results are not lost.  */
-  char *path = text_of ("%s/log.txt", folder);
-  if (!(log_file = fopen (path, "wxe")))
-    error (2, errno, "cannot start %s; choose a new folder with --out", path);
+  char *path = text_of ("%s/kit.json", folder);
+  if (access (path, F_OK) == 0)
+    error (2, 0, "%s has results already; name another folder with --out",
+           name);
+  free (path);
+
+  path = text_of ("%s/log.txt", folder);
+  if (!(log_file = fopen (path, "we")))
+    error (2, errno, "cannot write %s", path);
   free (path);
   return folder;
 }

@@ -9,18 +9,21 @@
 
 /* A point costs a process, and a slow machine will not get through them all.
    So they come in order of what they tell: the heuristic's own, then one size
-   changed at a time, then both.  Zero stands for the heuristic's value.  */
+   changed at a time, then both.  Zero stands for the heuristic's value.  Its
+   own point comes twice, since the best of many has more chances to be lucky.
+ */
 
 static const struct point
 {
   unsigned workers;
   double waves;
 } points[] = {
-  { 0, 0 },  { 0, 1 },  { 32, 0 },  { 0, 16 },  { 8, 0 },   { 0, 4 },
-  { 4, 0 },  { 0, 64 }, { 16, 0 },  { 0, 0.5 }, { 2, 0 },   { 0, 2 },
-  { 0, 8 },  { 1, 0 },  { 4, 1 },   { 16, 1 },  { 32, 1 },  { 8, 1 },
-  { 4, 16 }, { 8, 16 }, { 16, 16 }, { 32, 16 }, { 32, 64 }, { 2, 16 },
-  { 4, 4 },  { 8, 4 },  { 16, 4 },  { 32, 4 },  { 2, 4 },   { 2, 1 },
+  { 0, 0 },  { 0, 1 },  { 32, 0 }, { 0, 16 },  { 8, 0 },   { 0, 4 },
+  { 4, 0 },  { 0, 0 },  { 0, 64 }, { 16, 0 },  { 0, 0.5 }, { 2, 0 },
+  { 0, 2 },  { 0, 8 },  { 1, 0 },  { 4, 1 },   { 16, 1 },  { 32, 1 },
+  { 8, 1 },  { 4, 16 }, { 8, 16 }, { 16, 16 }, { 32, 16 }, { 32, 64 },
+  { 2, 16 }, { 4, 4 },  { 8, 4 },  { 16, 4 },  { 32, 4 },  { 2, 4 },
+  { 2, 1 },
 };
 
 enum
@@ -97,15 +100,33 @@ pin_for (const struct warpfit_device *device, size_t index, struct point point,
 }
 
 static void
+record (struct sweep *sweep, const struct timing *timing, bool pinned,
+        const char *name)
+{
+  struct timing *first = sweep->timings;
+
+  if (sweep->count == 0
+      || memcmp (&timing->geometry, &first->geometry, sizeof first->geometry)
+             != 0)
+    sweep->timings[sweep->count++] = *timing;
+  else if (pinned)
+    fail (name, "a pin left the heuristic's sizes as they were");
+  else
+    for (enum size size = SMALL; size < SIZES; size++)
+      first->seconds[size] = fmin (first->seconds[size], timing->seconds[size]);
+}
+
+static void
 run_point (const struct warpfit_device *device, size_t index,
            struct point point)
 {
   struct sweep *sweep = &sweeps[index];
   struct timing timing = { 0 };
   char pin[64] = "WARPFIT_PIN=";
+  bool pinned = point.workers || point.waves > 0;
 
   if (sweep->broken
-      || (sweep->count && !pin_for (device, index, point, pin, sizeof pin))
+      || (pinned && !pin_for (device, index, point, pin, sizeof pin))
       || !time_left ())
     return;
 
@@ -113,14 +134,8 @@ run_point (const struct warpfit_device *device, size_t index,
   sweep->broken = !time_program (
       &programs[index], OURS, (const char *[]){ pin, "WARPFIT_REPORT=1", NULL },
       SMALL, LARGE, 1, &timing);
-  if (sweep->count
-      && memcmp (&timing.geometry, &sweep->timings->geometry,
-                 sizeof timing.geometry)
-             == 0)
-    fail (programs[index].name,
-          "a pin left the heuristic's sizes as they were");
-  else if (!sweep->broken)
-    sweep->timings[sweep->count++] = timing;
+  if (!sweep->broken)
+    record (sweep, &timing, pinned, programs[index].name);
   save ();
 }
 

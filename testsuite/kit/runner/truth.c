@@ -52,8 +52,8 @@ report_card (FILE *out)
   int driver = (int) card_number ("driver");
 
   if (kit.simulated)
-    say (out, "No GPU ran this.  Times are the simulator's own, and show only "
-              "that the kit works.");
+    say (out, "No GPU ran this.  Times and findings are the simulator's own, "
+              "and show only that the kit works.");
   if (!name)
     return json_null ();
   say (out, "%s: capability %.0f.%.0f, %.0f SMs, %.1f GiB, CUDA driver %d.%d",

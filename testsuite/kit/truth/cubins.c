@@ -26,6 +26,7 @@ struct entry
   uint16_t code_minor, code_major;
   uint32_t arch;
   uint64_t name, flags, unused[2];
+  uint32_t options[4]; /* Only for PTX: where they start, and their length.  */
 };
 
 enum
@@ -52,21 +53,26 @@ append (struct entry entry, const void *code, size_t size)
   char *at = fatbin.entries + fatbin.size;
 
   entry.version = 0x101;
-  entry.header_size = sizeof entry;
+  entry.header_size = offsetof (struct entry, options);
+  if (entry.kind == KIND_PTX)
+    {
+      entry.options_offset = entry.header_size;
+      entry.options[0] = offsetof (struct entry, options[2]);
+      entry.header_size = sizeof entry;
+    }
   entry.size = (size + 7) / 8 * 8;
   entry.flags = FLAGS_64_BIT_LINUX;
-  fatbin.size += sizeof entry + entry.size;
+  fatbin.size += entry.header_size + entry.size;
   if (fatbin.size > sizeof fatbin.entries)
     error (EXIT_FAILURE, 0, "a cubin of %zu bytes is too large", size);
-  memcpy (at, &entry, sizeof entry);
-  memcpy (at + sizeof entry, code, size);
+  memcpy (at, &entry, entry.header_size);
+  memcpy (at + entry.header_size, code, size);
 }
 
 static char *
 marked_ptx (uint32_t mark)
 {
-  return probe_ptx (&(struct recipe){ .header = ".version 6.0\n.target sm_30\n",
-                                      .shared = mark });
+  return probe_ptx (&(struct recipe){ .shared = mark });
 }
 
 static void
@@ -74,8 +80,11 @@ add_ptx (void)
 {
   char *text = marked_ptx (PTX_MARK);
 
-  append ((struct entry){ .kind = KIND_PTX, .code_major = 6, .arch = 30 }, text,
-          strlen (text) + 1);
+  append ((struct entry){ .kind = KIND_PTX,
+                          .code_major = 6,
+                          .code_minor = 3,
+                          .arch = probe_target () },
+          text, strlen (text) + 1);
   free (text);
 }
 

@@ -63,10 +63,17 @@ write_body (FILE *out, const struct recipe *recipe)
   fputs ("st.volatile.global.u32 [%data], %word;\ndone:\nret;\n", out);
 }
 
+/* A new driver may not read code for the oldest cards.  */
+
+uint32_t
+probe_target (void)
+{
+  return card->arch.major >= 8 ? 75 : 30;
+}
+
 char *
 probe_ptx (const struct recipe *recipe)
 {
-  const char *header = recipe->header;
   char *text;
   size_t size;
   FILE *out = open_memstream (&text, &size);
@@ -74,12 +81,11 @@ probe_ptx (const struct recipe *recipe)
   if (!out)
     error (EXIT_FAILURE, 0, "out of memory");
 
-  /* A new driver may not read code for the oldest cards.  */
-  if (!header)
-    header = card->arch.major >= 8 ? ".version 6.3\n.target sm_75\n"
-                                   : ".version 6.0\n.target sm_30\n";
-  fprintf (out, "%s.address_size 64\n.visible .entry probe (.param .u64 data",
-           header);
+  if (recipe->header)
+    fputs (recipe->header, out);
+  else
+    fprintf (out, ".version 6.3\n.target sm_%u\n", probe_target ());
+  fputs (".address_size 64\n.visible .entry probe (.param .u64 data", out);
   if (recipe->parameters)
     fprintf (out, ", .param .align 4 .b8 more[%u]", recipe->parameters - 8);
   fprintf (out, ")\n%s\n", recipe->directive ? recipe->directive : "");

@@ -92,6 +92,10 @@ struct probe
   uint32_t max_threads;
 };
 
+/* Return the architecture of the usual header, which is for PTX 6.3.  */
+
+uint32_t probe_target (void);
+
 /* Return the PTX for RECIPE, for the caller to free.  */
 
 char *probe_ptx (const struct recipe *recipe);
