@@ -240,7 +240,7 @@ bench_launches (void)
   if (access (SUBJECTS "openacc", X_OK) != 0)
     {
       print_heading ("Launches", "GCC's plugin", "warpfit");
-      print_absent ("All", "needs a GCC that offloads to nvptx");
+      print_absent ("All", "needs an x86-64 GCC that offloads to nvptx");
       return;
     }
   forget_settings ();
