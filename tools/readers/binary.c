@@ -114,7 +114,12 @@ read_host (struct wf_reader *reader, const struct wf_elf *elf)
 
   if (wf_has_gcc_ptx (elf))
     return wf_read_gcc_images (reader, elf);
-  return fatbin_bytes > 0 || search (reader, elf->bytes);
+  /* nvcc gives every program a fatbin, even if its kernels are all in arrays.
+   */
+  if (reader->entry_count > before
+      || (fatbin_bytes > 0 && elf->header.e_type == ET_REL))
+    return true;
+  return search (reader, elf->bytes);
 }
 
 static bool

@@ -123,10 +123,11 @@ closing_quote (const char *text)
 
       size_t length = quote_length (p);
       bool inside_character = p > text && (*p & 0xc0) == 0x80 && p[-1] & 0x80;
-      const char *rest = skip_spaces (p + length);
+      if (length == 0 || inside_character)
+        continue;
 
-      if (length > 0 && !inside_character
-          && (*rest == ':' || match (&rest, "for") != DIFFERS))
+      const char *rest = skip_spaces (p + length);
+      if (*rest == ':' || match (&rest, "for") != DIFFERS)
         return p;
     }
   return NULL;
