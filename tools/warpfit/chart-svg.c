@@ -212,6 +212,6 @@ wf_chart_save (const char *path, const struct wf_chart *charts, size_t count)
   FILE *out = fopen (path, "we");
   if (out)
     put_picture (out, charts, count);
-  if (!out || ferror (out) || fclose (out) != 0)
+  if (!out || fflush (out) != 0 || ferror (out) || fclose (out) != 0)
     wf_fatal ("cannot write %s: %s", path, strerror (errno));
 }
