@@ -16,7 +16,7 @@ int linked[2] = { 1, 2 };
 int
 main (int argc, char **argv)
 {
-  int seen = 0, on_host = 1, device = -1, level = -1;
+  int seen = 0, on_host = 1, device = -1, level = -1, limit = 0;
 
   (void) argv;
   counter = 500;
@@ -37,8 +37,12 @@ main (int argc, char **argv)
   printf ("%d %d %d %d %d\n", seen, on_host, device, level,
           omp_is_initial_device ());
 
+#pragma omp target map(from : limit)
+  limit = omp_get_thread_limit ();
+  printf ("%d\n", limit);
+
   if (argc > 1)
-#pragma omp target device(1)
-    exit (3);
+#pragma omp target map(to : seen)
+    exit (seen);
   return 0;
 }

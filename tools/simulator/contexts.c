@@ -58,9 +58,6 @@ create (CUcontext *result, CUdevice device)
 static void
 destroy (CUcontext context)
 {
-  if (wf_sim_running == WF_SIM_IN_KERNEL)
-    return;
-
   /* From here no thread can add work, so what is queued is all there is.  */
   context->fault = WF_SIM_CONTEXT_IS_DESTROYED;
   wf_sim_release (&context->object);

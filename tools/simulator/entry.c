@@ -77,7 +77,7 @@ enter (const char *name, enum need need)
     return result;
   if (!initialized)
     return CUDA_ERROR_NOT_INITIALIZED;
-  if (wf_sim_running == WF_SIM_IN_CALLBACK)
+  if (wf_sim_in_callback)
     return CUDA_ERROR_NOT_PERMITTED;
   return need == NEEDS_CONTEXT ? wf_sim_usable (wf_sim_current ())
                                : CUDA_SUCCESS;

@@ -281,7 +281,8 @@ enqueue (const struct launch *launch, struct wf_sim_duration *time)
       .duration_ns = time->ns,
       .arguments = launch->parameters.arguments },
     function,
-    launch->grid[0]
+    launch->grid[0],
+    launch->block[1]
   };
   reserve (launch, wf_sim_enqueue (launch->stream, &run->work));
   wf_sim_count (WF_SIM_LAUNCHES, 1);

@@ -67,11 +67,6 @@ wf_sim_is (const void *handle, enum wf_sim_kind kind)
 void
 wf_sim_release (struct wf_sim_object *object)
 {
-  /* A region that calls exit brings libgomp here to tidy up, while the region
-     is still using these things.  */
-  if (wf_sim_running == WF_SIM_IN_KERNEL)
-    return;
-
   tdelete (object, &handles, compare_addresses);
   wf_sim_count (object->kind, -1);
   if (!object->destroy)
@@ -131,12 +126,11 @@ wf_sim_write_stats (const char *occasion)
   dprintf (wf_sim_settings.stats, "%s%s\n", occasion, line);
 }
 
-/* A process that was merely preloaded, or a child of fork that finds the lock
-   taken, has nothing to tell.  */
-
-__attribute__ ((destructor)) static void
-write_last_stats (void)
+__attribute__ ((destructor)) void
+wf_sim_write_last_stats (void)
 {
+  /* A process that was merely preloaded, or a child of fork that finds the
+     lock taken, has nothing to tell.  */
   if (pthread_mutex_trylock (&wf_sim_lock) != 0)
     return;
   if (counts[WF_SIM_CALLS].live)

@@ -58,4 +58,8 @@ void wf_sim_count (enum wf_sim_kind kind, long long change);
 
 void wf_sim_write_stats (const char *occasion);
 
+/* Add the line for the end of the process.  This takes the lock itself.  */
+
+void wf_sim_write_last_stats (void);
+
 #endif

@@ -15,7 +15,7 @@
 /* In a mark, every stream of the context.  */
 #define ANY_STREAM UINT64_MAX
 
-__thread enum wf_sim_activity wf_sim_running;
+__thread bool wf_sim_in_callback;
 
 static uint64_t latest_turn;
 
@@ -170,10 +170,9 @@ run_first (CUstream stream)
   if (work->run)
     {
       pthread_mutex_unlock (&wf_sim_lock);
-      wf_sim_running
-          = work->is_callback ? WF_SIM_IN_CALLBACK : WF_SIM_IN_KERNEL;
+      wf_sim_in_callback = work->is_callback;
       work->run (work);
-      wf_sim_running = WF_SIM_IN_NOTHING;
+      wf_sim_in_callback = false;
       pthread_mutex_lock (&wf_sim_lock);
     }
 
@@ -217,10 +216,6 @@ start_first (CUstream stream, bool elsewhere)
 void
 wf_sim_finish (struct wf_sim_mark mark)
 {
-  /* A region that has called exit cannot wait for itself.  */
-  if (wf_sim_running == WF_SIM_IN_KERNEL)
-    return;
-
   for (CUstream stream; (stream = next_towards (mark));)
     if (stream->first->started)
       pthread_cond_wait (&stream->object.context->queues.changed, &wf_sim_lock);

@@ -61,13 +61,7 @@ struct wf_sim_queues
   pthread_cond_t changed;
 };
 
-/* What queued work this thread is in the middle of.  */
-
-extern __thread enum wf_sim_activity {
-  WF_SIM_IN_NOTHING,
-  WF_SIM_IN_CALLBACK,
-  WF_SIM_IN_KERNEL
-} wf_sim_running;
+extern __thread bool wf_sim_in_callback;
 
 void wf_sim_start_queues (CUcontext context);
 

@@ -6,7 +6,10 @@
 #include "simulator/contexts.h"
 #include "simulator/output.h"
 
+#include <dlfcn.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -43,7 +46,7 @@ WF_SIM_EXPORT query_fn omp_get_device_num_
 
 /* The OpenMP kernel that this thread is carrying out, or null.  */
 static __thread const struct wf_sim_kernel_run *openmp_run;
-static __thread bool has_teams;
+static __thread bool has_teams, in_region;
 
 /* There is one host copy of each variable for all the cards to borrow.  This
    is taken before wf_sim_lock.  */
@@ -150,7 +153,16 @@ real_target (void)
   return wf_sim_libgomp ("GOMP_target_ext", &cache);
 }
 
-/* One thread is enough, and starting more for each launch is slow.  */
+static teams_fn *
+real_teams (void)
+{
+  static void *_Atomic cache;
+
+  return wf_sim_libgomp ("GOMP_teams4", &cache);
+}
+
+/* One thread is enough, and starting more for each launch is slow.  A region
+   that asks for more gets no more than the warps that were launched.  */
 
 static void
 run_on_one_thread (void *arguments)
@@ -159,6 +171,8 @@ run_on_one_thread (void *arguments)
   void (*set_threads) (int) = wf_sim_libgomp ("omp_set_num_threads", &cache);
 
   set_threads (1);
+  if (real_teams ())
+    real_teams () (1, 1, openmp_run->warps, true);
   openmp_run->function->region (arguments);
 }
 
@@ -189,17 +203,49 @@ run_openmp (const struct wf_sim_kernel_run *run)
   pthread_mutex_unlock (&wf_sim_lock);
 }
 
+/* End the process at once if a region has called exit.  libgomp and its plugin
+   are in the middle of a call, perhaps on this thread, and their own handlers
+   would wait for it for ever.  */
+
+static void
+cut_exit_short (int status, void *unused)
+{
+  (void) unused;
+  if (!in_region)
+    return;
+
+  void (*flush_fortran) (const int *unit)
+      = dlsym (RTLD_DEFAULT, "_gfortran_flush_i4");
+  if (flush_fortran)
+    flush_fortran (NULL);
+  fflush (NULL);
+  wf_sim_write_last_stats ();
+  _exit (status);
+}
+
+/* Handlers run newest first, and by now libgomp has added its own.  */
+
+static void
+watch_exit (void)
+{
+  on_exit (cut_exit_short, NULL);
+}
+
 void
 wf_sim_run_region (struct wf_sim_work *work)
 {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
   const struct wf_sim_kernel_run *run = (struct wf_sim_kernel_run *) work;
 
+  pthread_once (&once, watch_exit);
+  in_region = true;
   lend_variables (run->function->module);
   if (run->function->vector)
     run->function->region (wf_sim_pointer (work->arguments));
   else
     run_openmp (run);
   restore_variables (run->function->module);
+  in_region = false;
 }
 
 static void
@@ -243,11 +289,8 @@ GOMP_target_ext (int device, wf_sim_region_fn *region, size_t count,
 bool
 GOMP_teams4 (unsigned low, unsigned high, unsigned limit, bool first)
 {
-  static void *_Atomic cache;
-  teams_fn *real = wf_sim_libgomp (__func__, &cache);
-
   has_teams = true;
-  return real ? real (low, high, limit, first) : first;
+  return real_teams () ? real_teams () (low, high, limit, first) : first;
 }
 
 int

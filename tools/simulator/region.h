@@ -9,7 +9,7 @@ struct wf_sim_kernel_run
 {
   struct wf_sim_work work;
   CUfunction function;
-  uint32_t blocks;
+  uint32_t blocks, warps;
 };
 
 /* Return whether kernels of MODULE can ask the host to run a region.  */

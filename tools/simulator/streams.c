@@ -63,7 +63,7 @@ wf_sim_cuStreamDestroy (CUstream stream)
 {
   /* While we wait, another thread may add work or destroy the context.  */
   while (wf_sim_is (stream, WF_SIM_STREAMS))
-    if (stream->first && wf_sim_running != WF_SIM_IN_KERNEL)
+    if (stream->first)
       wf_sim_finish (wf_sim_end_of (stream));
     else
       {
