@@ -32,7 +32,7 @@ struct build
   struct wf_workshop shop;
   struct files *files; /* For each module.  */
   char *ptxas, *nvlink;
-  char target[32], cap[32];
+  char target[40], cap[32];
   char *message;
   size_t message_size;
 };
@@ -261,6 +261,22 @@ run_tools (struct build *build, struct wf_linked *linked)
   return status;
 }
 
+/* Code for one capability alone, such as sm_90a, compiles only as that.  */
+
+static void
+name_target (struct build *build)
+{
+  const struct wf_toolchain_job *job = build->job;
+  char specific[32];
+  bool wanted = false;
+
+  snprintf (specific, sizeof specific, "sm_%u%ua", job->major, job->minor);
+  for (size_t i = 0; i < job->module_count; i++)
+    wanted = wanted || strstr (job->modules[i], specific);
+  snprintf (build->target, sizeof build->target, "-arch=sm_%u%u%s", job->major,
+            job->minor, wanted ? "a" : "");
+}
+
 bool
 wf_toolchain_present (void)
 {
@@ -287,8 +303,7 @@ wf_toolchain_link (const struct wf_toolchain_job *job, struct wf_linked *linked,
           .message_size = size };
 
   *linked = (struct wf_linked){ 0 };
-  snprintf (build.target, sizeof build.target, "-arch=sm_%u%u", job->major,
-            job->minor);
+  name_target (&build);
   snprintf (build.cap, sizeof build.cap, "-maxrregcount=%u",
             job->max_registers);
   if (build.ptxas && build.nvlink)
