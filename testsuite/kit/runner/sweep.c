@@ -18,18 +18,12 @@ static const struct point
   unsigned workers;
   double waves;
 } points[] = {
-  { 0, 0 },  { 0, 1 },  { 32, 0 }, { 0, 16 },  { 8, 0 },   { 0, 4 },
-  { 4, 0 },  { 0, 0 },  { 0, 64 }, { 16, 0 },  { 0, 0.5 }, { 2, 0 },
-  { 0, 2 },  { 0, 8 },  { 1, 0 },  { 4, 1 },   { 16, 1 },  { 32, 1 },
-  { 8, 1 },  { 4, 16 }, { 8, 16 }, { 16, 16 }, { 32, 16 }, { 32, 64 },
-  { 2, 16 }, { 4, 4 },  { 8, 4 },  { 16, 4 },  { 32, 4 },  { 2, 4 },
-  { 2, 1 },
-};
-
-enum
-{
-  SIMULATED_POINTS = 4,
-  MOST_OPENMP_WAVES = 4 /* A wave's stacks take hundreds of MiB.  */
+  { 0, 0 },  { 0, 1 },    { 32, 0 },   { 0, 16 },  { 8, 0 },   { 0, 4 },
+  { 4, 0 },  { 0, 0 },    { 0, 64 },   { 16, 0 },  { 0, 0.5 }, { 2, 0 },
+  { 0, 2 },  { 0, 8 },    { 1, 0 },    { 4, 1 },   { 16, 1 },  { 32, 1 },
+  { 8, 1 },  { 4, 16 },   { 8, 16 },   { 16, 16 }, { 32, 16 }, { 32, 64 },
+  { 2, 16 }, { 4, 4 },    { 8, 4 },    { 16, 4 },  { 32, 4 },  { 2, 4 },
+  { 2, 1 },  { 0, 0.25 }, { 16, 0.5 }, { 4, 0.5 },
 };
 
 /* What each program did at the points that it was run at.  The first is the
@@ -77,9 +71,9 @@ pin_for (const struct warpfit_device *device, size_t index, struct point point,
   const struct geometry *first = &sweep->timings[0].geometry;
   bool open = has_open_workers (&programs[index]);
 
+  /* An OpenMP grid is cut to one wave, even if it is pinned.  */
   if ((point.workers && !open)
-      || (programs[index].kind == CLASS_OPENMP
-          && point.waves > MOST_OPENMP_WAVES))
+      || (programs[index].kind == CLASS_OPENMP && point.waves > 1))
     return false;
   if (!point.workers)
     point.workers = first->workers;
@@ -142,7 +136,6 @@ run_point (const struct warpfit_device *device, size_t index,
 void
 run_sweep (void)
 {
-  size_t count = kit.simulate ? SIMULATED_POINTS : COUNT_OF (points);
   struct warpfit_context *context = NULL;
   struct warpfit_device *device = NULL;
 
@@ -157,7 +150,7 @@ run_sweep (void)
     fail ("finding the size of a wave", "the card's limits are not known");
 #undef LIMIT
 
-  for (size_t point = 0; device && point < count; point++)
+  for (size_t point = 0; device && point < COUNT_OF (points); point++)
     for (size_t i = 0; i < PROGRAMS; i++)
       run_point (device, i, points[point]);
   warpfit_device_free (device);
