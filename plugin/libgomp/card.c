@@ -31,6 +31,17 @@ keep_error (void *data, enum warpfit_log_level level, const char *message)
 static struct warpfit_context library
     = { .log = keep_error, .log_data = last_error };
 
+static void *simulator;
+
+const char *
+wf_card_load_driver (void)
+{
+  if (wf_context_load_driver (&library) != WARPFIT_OK)
+    return last_error;
+  simulator = dlsym (library.driver.library, "warpfit_simulator_registers");
+  return NULL;
+}
+
 struct wf_card *
 wf_card_find (int ordinal)
 {
@@ -59,7 +70,8 @@ make_card (int ordinal)
 {
   struct warpfit_device *device;
 
-  if (warpfit_device_open (&library, ordinal, &device) != WARPFIT_OK)
+  if (!library.driver.library
+      || warpfit_device_open (&library, ordinal, &device) != WARPFIT_OK)
     return last_error;
 
   struct wf_card *card = calloc (1, sizeof *card);
@@ -73,8 +85,7 @@ make_card (int ordinal)
   card->ordinal = ordinal;
   card->device = device;
   card->driver = device->driver;
-  *(void **) &card->simulated_registers
-      = dlsym (card->driver->library, "warpfit_simulator_registers");
+  card->simulated_registers = (const char *(*) (CUfunction)) simulator;
   pthread_mutex_init (&card->lock, NULL);
   pthread_mutex_init (&card->stacks.lock, NULL);
   wf_pool_init (&card->pool);
@@ -130,13 +141,10 @@ wf_card_drop_dead_context (void)
 {
   CUdevice current;
 
-  /* With no driver yet, no card was ever opened, nor closed.  */
-  pthread_mutex_lock (&lock);
   if (library.driver.library
       && library.driver.cuCtxGetDevice (&current)
              == CUDA_ERROR_CONTEXT_IS_DESTROYED)
     library.driver.cuCtxSetCurrent (NULL);
-  pthread_mutex_unlock (&lock);
 }
 
 void

@@ -47,6 +47,13 @@ struct wf_card
   struct wf_stacks stacks;
 };
 
+/* Load the driver, and return null or the lasting reason why there is no GPU.
+   Call this once, as libgomp loads us.  Later calls come under a device's
+   lock, which a thread inside dlopen may be waiting for, so they must not use
+   the dynamic loader.  */
+
+const char *wf_card_load_driver (void);
+
 /* Return the open card ORDINAL, or null if the layer leaves it to GCC's
    plugin.  */
 

@@ -66,16 +66,3 @@ wf_offload_openacc_async_construct (int ordinal)
   attach (ordinal);
   return wf_gcc.openacc_async_construct (ordinal);
 }
-
-/* A question about one card must not move the thread off another.  */
-
-uintptr_t
-wf_offload_openacc_get_property (int ordinal, int property)
-{
-  const struct wf_card *card = wf_card_find (ordinal);
-  CUdevice current;
-
-  if (card && card->driver->cuCtxGetDevice (&current) != CUDA_SUCCESS)
-    wf_card_bind (card);
-  return wf_gcc.openacc_get_property (ordinal, property);
-}

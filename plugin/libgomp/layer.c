@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "libgomp/card.h"
 #include "libgomp/host.h"
 #include "libgomp/report.h"
 #include "libgomp/tuning.h"
@@ -12,6 +13,7 @@
 struct wf_layer wf_layer;
 
 static pid_t process;
+static const char *no_gpu;
 
 /* Return why the layer saw no launch, if it is not that there was none.  */
 
@@ -37,7 +39,7 @@ finish (void)
   if (getpid () != process)
     return;
   if (wf_layer.settings.report)
-    wf_report_print (excuse ());
+    wf_report_print (excuse (), no_gpu);
   if (wf_layer.tuning)
     wf_tuning_finish ();
 }
@@ -56,6 +58,6 @@ wf_layer_start (void *caller)
   process = getpid ();
   if (wf_layer.settings.report || wf_layer.tuning)
     atexit (finish);
-  if (wf_layer.settings.report && active)
-    wf_report_start ();
+  if (active)
+    no_gpu = wf_card_load_driver ();
 }

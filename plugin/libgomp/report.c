@@ -19,16 +19,6 @@ enum
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *left_what, *left_why;
-static char why_nothing[512] = "the program ran no region on a GPU";
-
-void
-wf_report_start (void)
-{
-  struct wf_driver driver;
-
-  wf_driver_open (&driver, why_nothing, sizeof why_nothing);
-  wf_driver_close (&driver);
-}
 
 void
 wf_report_left_alone (const char *what, const char *why)
@@ -206,15 +196,7 @@ print_table (struct table *table)
 }
 
 static void
-print_nothing (FILE *out)
-{
-  fputs ("warpfit: nothing was offloaded: ", out);
-  wf_put_text (out, why_nothing);
-  fputc ('\n', out);
-}
-
-static void
-print (FILE *out, const char *excuse)
+print (FILE *out, const char *excuse, const char *no_gpu)
 {
   struct table table = { .out = out, .name_width = strlen ("kernel") };
 
@@ -225,7 +207,11 @@ print (FILE *out, const char *excuse)
   else if (table.card)
     print_table (&table);
   else if (!left_what)
-    print_nothing (out);
+    {
+      fputs ("warpfit: nothing was offloaded: ", out);
+      wf_put_text (out, no_gpu ? no_gpu : "the program ran no region on a GPU");
+      fputc ('\n', out);
+    }
   if (left_what)
     {
       fprintf (out,
@@ -252,7 +238,7 @@ stamp (void)
 }
 
 void
-wf_report_print (const char *excuse)
+wf_report_print (const char *excuse, const char *no_gpu)
 {
   char *text = NULL;
   size_t size = 0;
@@ -262,11 +248,11 @@ wf_report_print (const char *excuse)
      reports of several ranks do not mix.  */
   fflush (stdout);
   if (out)
-    print (out, excuse);
+    print (out, excuse, no_gpu);
   if (out && !(ferror (out) | fclose (out)) && text)
     fwrite (text, 1, size, stderr);
   else
-    print (stderr, excuse);
+    print (stderr, excuse, no_gpu);
   free (text);
   stamp ();
 }

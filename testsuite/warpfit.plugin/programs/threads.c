@@ -32,14 +32,6 @@ copy_on_card (void *unused)
   return unused;
 }
 
-static void *
-ask_for_memory (void *unused)
-{
-  if (!acc_get_property (0, acc_device_nvidia, acc_property_free_memory))
-    abort ();
-  return unused;
-}
-
 /* Each thread goes round the cards, with each kind of launch.  */
 
 static void *
@@ -103,8 +95,6 @@ main (int argc, char **argv)
     }
   else if (strcmp (name, "region") == 0)
     in_threads (1, map_nothing);
-  else if (strcmp (name, "property") == 0)
-    in_threads (1, ask_for_memory);
   else if (strcmp (name, "shutdown") == 0)
     {
       in_threads (1, shut_down);
