@@ -17,7 +17,10 @@ enum
   MAX_JOINED = 32 * 1024,
 
   /* A job's label is no further than this from the start of its line.  */
-  MAX_PREFIX = 120
+  MAX_PREFIX = 120,
+
+  /* A shorter line cannot hold two messages.  */
+  MIN_TWO_MESSAGES = 48
 };
 
 struct buffer
@@ -315,7 +318,7 @@ read_line (struct wf_log *log, char *end)
 /* Read the LENGTH bytes at TEXT as a line.  */
 
 static bool
-take_line (struct wf_log *log, const char *text, size_t length)
+take_part (struct wf_log *log, const char *text, size_t length)
 {
   /* The shortest line that starts a message is "code{".  */
   if (length < 5 && log->message.kind == WF_MESSAGE_NONE)
@@ -333,6 +336,53 @@ take_line (struct wf_log *log, const char *text, size_t length)
     end--;
   *end = '\0';
   return read_line (log, end);
+}
+
+/* Return where the label of a tool starts if it ends at COLON, or else null.
+   The text starts at TEXT.  */
+
+static const char *
+label_before (const char *text, const char *colon)
+{
+  static const char *const labels[] = { "ptxas info", "nvlink info" };
+
+  while (colon > text && colon[-1] == ' ')
+    colon--;
+  for (size_t i = 0; colon > text && colon[-1] == 'o' && i < 2; i++)
+    {
+      size_t length = strlen (labels[i]);
+
+      if ((size_t) (colon - text) >= length
+          && memcmp (colon - length, labels[i], length) == 0)
+        return colon - length;
+    }
+  return NULL;
+}
+
+/* Read the line of LENGTH bytes at TEXT.  Web pages and JSON strings run lines
+   together, so each label after the first starts a line of its own.  */
+
+static bool
+take_line (struct wf_log *log, const char *text, size_t length)
+{
+  const char *end = text + length;
+  bool labelled = false;
+
+  for (const char *p = text;
+       length > MIN_TWO_MESSAGES && (p = memchr (p, ':', (size_t) (end - p)));
+       p++)
+    {
+      const char *label = label_before (text, p);
+
+      if (label && labelled)
+        {
+          if (!take_part (log, text, (size_t) (label - text)))
+            return false;
+          text = label;
+        }
+      labelled |= label != NULL;
+    }
+  return take_part (log, text, (size_t) (end - text));
 }
 
 /* Return the first CR or LF from P on, or else END, where there is a NUL.  Note
