@@ -3,11 +3,10 @@
 
 #include "simulator/images.h"
 
+#include "simulator/libgomp.h"
 #include "simulator/objects.h"
 #include "simulator/ptx.h"
 
-#include <dlfcn.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,38 +38,6 @@ WF_SIM_EXPORT register_fn GOMP_offload_unregister_ver;
 
 static struct wf_sim_image *images;
 static uint64_t images_seen;
-
-static void *
-loaded_libgomp (void)
-{
-  return dlopen ("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
-}
-
-void *
-wf_sim_libgomp (const char *name, void *_Atomic *cache)
-{
-  void *found = atomic_load (cache);
-
-  if (found)
-    return found;
-
-  /* A libgomp that came in by dlopen is not in the global scope.  Its handle
-     is kept, so that it stays where the cache points.  */
-  void *library = loaded_libgomp ();
-  found = dlsym (library ? library : RTLD_NEXT, name);
-  atomic_store (cache, found);
-  return found;
-}
-
-bool
-wf_sim_libgomp_is_loaded (void)
-{
-  void *library = loaded_libgomp ();
-
-  if (library)
-    dlclose (library);
-  return library != NULL;
-}
 
 static void
 free_image (struct wf_sim_image *image)
@@ -134,8 +101,7 @@ void
 GOMP_offload_register_ver (unsigned version, const void *host_table, int type,
                            const void *data)
 {
-  static void *_Atomic cache;
-  register_fn *real = wf_sim_libgomp (__func__, &cache);
+  register_fn *real = wf_sim_libgomp (WF_SIM_GOMP_REGISTER);
   struct wf_sim_image *image = type == TARGET_NVPTX
                                    ? new_image (version >> 16, host_table, data)
                                    : NULL;
@@ -156,8 +122,7 @@ void
 GOMP_offload_unregister_ver (unsigned version, const void *host_table, int type,
                              const void *data)
 {
-  static void *_Atomic cache;
-  register_fn *real = wf_sim_libgomp (__func__, &cache);
+  register_fn *real = wf_sim_libgomp (WF_SIM_GOMP_UNREGISTER);
 
   if (real)
     real (version, host_table, type, data);

@@ -61,11 +61,4 @@ uint64_t wf_sim_identify_image (const char *const *texts,
 
 const struct wf_sim_image *wf_sim_image (uint64_t number);
 
-bool wf_sim_libgomp_is_loaded (void);
-
-/* Return libgomp's own NAME, or null.  *CACHE keeps the answer.  This needs
-   no lock.  */
-
-void *wf_sim_libgomp (const char *name, void *_Atomic *cache);
-
 #endif

@@ -4,6 +4,7 @@
 
 #include "simulator/contexts.h"
 #include "simulator/device.h"
+#include "simulator/libgomp.h"
 #include "simulator/output.h"
 #include "simulator/region.h"
 #include "simulator/settings.h"
@@ -236,7 +237,7 @@ check_stranger (const struct launch *launch)
 
   if (launch->function->module->is_image)
     return CUDA_SUCCESS;
-  if (strstr (name, "$_omp_fn$") && wf_sim_libgomp_is_loaded ())
+  if (strstr (name, "$_omp_fn$") && wf_sim_libgomp (WF_SIM_GOMP_REGISTER))
     return reject (launch, CUDA_ERROR_LAUNCH_FAILED,
                    "has no host version to run; is the simulator in"
                    " LD_PRELOAD?");

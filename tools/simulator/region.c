@@ -4,6 +4,7 @@
 #include "simulator/region.h"
 
 #include "simulator/contexts.h"
+#include "simulator/libgomp.h"
 #include "simulator/output.h"
 
 #include <dlfcn.h>
@@ -148,17 +149,13 @@ device_number (const struct CUmod_st *module)
 static target_fn *
 real_target (void)
 {
-  static void *_Atomic cache;
-
-  return wf_sim_libgomp ("GOMP_target_ext", &cache);
+  return wf_sim_libgomp (WF_SIM_GOMP_TARGET);
 }
 
 static teams_fn *
 real_teams (void)
 {
-  static void *_Atomic cache;
-
-  return wf_sim_libgomp ("GOMP_teams4", &cache);
+  return wf_sim_libgomp (WF_SIM_GOMP_TEAMS);
 }
 
 /* One thread is enough, and starting more for each launch is slow.  A region
@@ -167,8 +164,7 @@ real_teams (void)
 static void
 run_on_one_thread (void *arguments)
 {
-  static void *_Atomic cache;
-  void (*set_threads) (int) = wf_sim_libgomp ("omp_set_num_threads", &cache);
+  void (*set_threads) (int) = wf_sim_libgomp (WF_SIM_GOMP_SET_THREADS);
 
   set_threads (1);
   if (real_teams ())
@@ -302,8 +298,7 @@ omp_is_initial_device (void)
 int
 omp_get_device_num (void)
 {
-  static void *_Atomic cache;
-  query_fn *real = wf_sim_libgomp (__func__, &cache);
+  query_fn *real = wf_sim_libgomp (WF_SIM_GOMP_DEVICE_NUMBER);
 
   return openmp_run ? device_number (openmp_run->function->module)
          : real     ? real ()
