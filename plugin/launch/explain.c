@@ -113,17 +113,7 @@ say_limit (struct words *words, const struct wf_launch *launch, uint32_t limit)
     }
 }
 
-/* Name a size that the user sets with CLAUSE, or else call it NOUN.  */
-
-static void
-say_size (struct words *words, const char *clause, const char *noun,
-          uint32_t value)
-{
-  if (clause)
-    say (words, "%s(%u)", clause, value);
-  else
-    say (words, "%s %u", noun, value);
-}
+/* Speak of the runtime's clauses, if it has names for them.  */
 
 static void
 say_smaller_block (struct words *words, const struct wf_launch *launch,
@@ -134,21 +124,15 @@ say_smaller_block (struct words *words, const struct wf_launch *launch,
   uint32_t workers = wf_guard_max_workers (launch, plan->vector_length, &limit);
   uint32_t threads = wf_guard_max_threads (launch, &limit);
 
-  if (workers == 0 && threads < WF_WARP_SIZE)
-    {
-      say (words, "use blocks of %u threads or fewer", threads);
-      return;
-    }
-  say (words, "use ");
-  if (workers == 0)
-    {
-      say_size (words, rules->vector_clause, "vector length",
-                threads / WF_WARP_SIZE * WF_WARP_SIZE);
-      say (words, " or less, and ");
-    }
-  say_size (words, rules->workers_clause, "worker count", wf_max (workers, 1));
-  if (workers > 1)
-    say (words, " or less");
+  if (workers && rules->workers_clause)
+    say (words, "use %s(%u)%s", rules->workers_clause, workers,
+         workers > 1 ? " or less" : "");
+  else if (!workers && rules->vector_clause && threads >= WF_WARP_SIZE)
+    say (words, "use %s(%u) or less, with one worker", rules->vector_clause,
+         threads / WF_WARP_SIZE * WF_WARP_SIZE);
+  else
+    say (words, "use blocks of %u threads or fewer",
+         workers ? workers * plan->vector_length : threads);
 }
 
 static void
@@ -200,9 +184,10 @@ say_no_fit (struct words *words, const struct wf_launch *launch,
   say (words, " cannot launch ");
   if (plan->exceeded & (WARPFIT_LIMIT_GRID | WARPFIT_LIMIT_STACKS))
     say (words, "%u gang%s of ", plan->gangs, plural (plan->gangs));
-  say (words,
-       "%u worker%s x %u lanes = %" PRIu64 " threads on %s: ", plan->workers,
-       plural (plan->workers), plan->vector_length, threads_of (plan),
+  if (plan->workers > 1 || launch->rules->workers_clause)
+    say (words, "%u worker%s x %u lanes = ", plan->workers,
+         plural (plan->workers), plan->vector_length);
+  say (words, "%" PRIu64 " threads on %s: ", threads_of (plan),
        launch->device->name);
   say_limit (words, launch, plan->exceeded);
   say (words, "; ");

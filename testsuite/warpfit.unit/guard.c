@@ -74,7 +74,7 @@ static const struct
     "registers" },
   { "a vector is never lowered", "h100", ACC, { .registers = 128 },
     { 7, 1, 1024 }, WORKERS, 0, 0, 0, WARPFIT_LIMIT_REGISTERS,
-    "use vector_length(512) or less, and num_workers(1)" },
+    "use vector_length(512) or less, with one worker" },
   { "compiled-in workers with no barrier", "h100", ACC, { 0 },
     { 7, 16, 64 }, 0, 0, 0, 0, WARPFIT_LIMIT_BARRIERS, "use num_workers(15) or less" },
   { "too many threads", "h100", CUDA, { 0 }, { 1, 2, 1024 }, 0, 0,
