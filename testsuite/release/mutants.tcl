@@ -38,13 +38,19 @@ proc read_file {name} {
 
 # Return SOURCE with spaces for all that is not in the body of a function.
 proc bodies_only {source} {
-    foreach pattern {{/\*.*?\*/} {(?:\A|\n\}){1,1}?.*?\n\{}} {
-        foreach range [regexp -all -inline -indices $pattern $source] {
-            set blanks [regsub -all {[^\n]} [string range $source {*}$range] " "]
-            set source [string replace $source {*}$range $blanks]
-        }
+    foreach range [regexp -all -inline -indices {/\*.*?\*/} $source] {
+        set source [string replace $source {*}$range \
+                        [blanks [string range $source {*}$range]]]
     }
-    return $source
+    set inside 0
+    return [join [lmap line [split $source \n] {
+        set inside [expr { $line eq "\{" || ($inside && $line ne "\}") }]
+        if { $inside } { set line } else { blanks $line }
+    }] \n]
+}
+
+proc blanks {text} {
+    return [regsub -all {[^\n]} $text " "]
 }
 
 # Return the range of each match of PATTERN's first group in TEXT.
@@ -84,9 +90,12 @@ proc mutants {source} {
     }
 
     # An assignment, a call or a break is dropped.
-    set statement {\n +((?!if |for |while |return )[*a-z][][\w>.-]*(?:\s+[&|]?= | \(|--)[^;]*;|break;)}
+    set start {(?!if |for |while |return )[*a-z][][\w>.-]*(?:\s+[&|]?= | \(|--)}
+    set statement "\\n +($start\[^;\{\]*;|break;)"
     foreach range [ranges $statement $code] {
-        lappend all [mutant $source $range ";"]
+        if { ![regexp {,\s*$} [string range $code 0 [lindex $range 0]-1]] } {
+            lappend all [mutant $source $range ";"]
+        }
     }
     return $all
 }
@@ -94,10 +103,10 @@ proc mutants {source} {
 # Return whether TEST passes when linked with OBJECT in place of the library's.
 # It is cut short by its first failure, or by a loop that does not end.
 proc passes {test object} {
-    exec {*}$::env(CC) -o $::folder/test $::folder/$test.o $object \
+    exec {*}$::env(CC) -s -o $::folder/test $::folder/$test.o $object \
         $::env(top_builddir)/plugin/.libs/libcore.a {*}$::env(LIBS) -lm
     return [expr { ![catch {
-        exec sh -c {ulimit -c 0 && ulimit -t 5 && exec "$@"} sh \
+        exec sh -c {ulimit -c 0 && ulimit -t 2 && exec "$@"} sh \
             $::folder/test $::top/testsuite/data \
             | sed -n {/^FAIL/q1} 2> /dev/null
     }] }]

@@ -9,6 +9,7 @@
    the count of wrong answers and of launches.  */
 
 #include <dlfcn.h>
+#include <omp.h>
 #include <openacc.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -30,10 +31,16 @@ static bool abandon;
 static _Atomic long wrong, launches;
 static pthread_barrier_t start;
 
-/* Each launch adds its round's number, which is also an argument that a stale
-   block would get wrong.  */
+/* In add_rounds each launch adds its round's number, which is also an argument
+   that a stale block would get wrong.  */
 
 #ifdef _OPENMP
+
+static void
+open_card (int card)
+{
+  omp_target_free (omp_target_alloc (1, card), card);
+}
 
 static void
 add_rounds (int thread, long *cells)
@@ -50,11 +57,16 @@ add_rounds (int thread, long *cells)
 #else
 
 static void
+open_card (int card)
+{
+  acc_set_device_num (card, acc_device_nvidia);
+}
+
+static void
 add_rounds (int thread, long *cells)
 {
   int queue = thread / CARDS;
 
-  acc_set_device_num (thread % CARDS, acc_device_nvidia);
 #pragma acc enter data copyin(cells[:CELLS])
   for (long round = 0; round < rounds; round++)
     if (round < rounds / 3)
@@ -96,6 +108,9 @@ launch_kernels (void *number)
 
   for (int i = 0; i < CELLS; i++)
     cells[i] = thread + i;
+
+  /* libgomp loses an image that is loaded while a card is being opened.  */
+  open_card (thread % CARDS);
   pthread_barrier_wait (&start);
   add_rounds (thread, cells);
   for (int i = 0; i < CELLS; i++)

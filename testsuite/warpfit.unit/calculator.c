@@ -110,10 +110,22 @@ static const struct
     { .static_shared = 8192, .carveout = 33, .flags = CARVEOUT } },
   { "a carve-out of 34%", "7.0", 32, 8, SHARED,
     { .static_shared = 8192, .carveout = 34, .flags = CARVEOUT } },
+  { "a carve-out of 67% is just past 64 KiB", "7.0", 32, 12, SHARED,
+    { .static_shared = 8192, .carveout = 67, .flags = CARVEOUT } },
   { "a carve-out of 100%", "7.0", 32, 12, SHARED,
     { .static_shared = 8192, .carveout = 100, .flags = CARVEOUT } },
   { "an equal split is a carve-out of 50%", "7.0", 32, 8, SHARED,
     { .static_shared = 8192, .cache_preference = EQUAL } },
+
+  /* 7.5 can set 32 or 64 KiB aside, and 9.0 also 132 or 164.  With the reserved
+     KiB, seven blocks of 18304 bytes are 128 more than 132 KiB, as is one of
+     134272.  */
+  { "an equal split of 7.5 is its least", "7.5", 32, 4, SHARED,
+    { .static_shared = 8192, .cache_preference = EQUAL } },
+  { "a carve-out is no larger than its size", "9.0", 32, 6, SHARED,
+    { .static_shared = 18304, .carveout = 50, .flags = CARVEOUT } },
+  { "a block just past a carve-out gets the next", "9.0", 32, 1, SHARED,
+    { .dynamic_shared = 134272, .max_dynamic_shared = 134272, .flags = CARVEOUT } },
 
   { "two barriers of a pool of 24", "12.0", 32, 12, BARRIERS, { .barriers = 2 } },
   { "sixteen barriers of 64", "9.0", 32, 4, BARRIERS, { .barriers = 16 } },
@@ -168,6 +180,41 @@ check_cases (void)
          "an answer gives each resource's own limit");
   check (occupancy ("1.0", KERNEL (), 96).warps_per_sm == 18,
          "a warp that only pads a pair is not resident");
+  check (occupancy ("9.0", KERNEL (), 65).warps_per_sm == 21 * 3,
+         "a part of a warp is resident as a whole one");
+  check (occupancy ("7.0", KERNEL (), 32).by_shared_memory == WARPFIT_UNLIMITED,
+         "shared memory sets no limit on a kernel that has none");
+
+  struct warpfit_occupancy stale = { .by_registers = 7 };
+  wf_calculate (gpu ("9.0"), KERNEL (.registers = 256), 32, &stale);
+  check (stale.by_registers == 0, "an answer keeps nothing of the last");
+}
+
+/* Nothing says what sizes the pool of a GPU that the table lacks can have, so
+   all 100 KiB count: 11 blocks of 8 KiB, each with its reserved one.  */
+
+static void
+check_unknown_carveouts (void)
+{
+  const struct warpfit_limits limits = { .size = sizeof limits,
+                                         .major = 99,
+                                         .warps_per_sm = 64,
+                                         .blocks_per_sm = 32,
+                                         .regs_per_sm = 65536,
+                                         .smem_per_sm = 100 * 1024 };
+  struct warpfit_occupancy result = { .size = sizeof result };
+  struct warpfit_context *context = NULL;
+  struct warpfit_device *device = NULL;
+
+  check (!warpfit_context_new (NULL, NULL, &context)
+             && !warpfit_device_from_limits (context, &limits, &device)
+             && !warpfit_occupancy_at (
+                 device, KERNEL (.static_shared = 8192, .flags = CARVEOUT), 32,
+                 &result)
+             && result.blocks_per_sm == 11,
+         "a carve-out is ignored on an unknown architecture");
+  warpfit_device_free (device);
+  warpfit_context_free (context);
 }
 
 /* What CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK gives with 65536 registers.  */
@@ -189,6 +236,8 @@ check_largest_blocks (void)
               && wf_registers_for_threads (gpu ("9.0"), threads) == registers,
           "%u registers allow %u threads", registers, threads);
     }
+  check (wf_threads_for_registers (gpu ("9.0"), 256) == 0,
+         "256 registers allow no thread");
   check (wf_registers_for_threads (gpu ("9.0"), 1 << 20) == 0,
          "no count of registers allows a million threads");
 }
@@ -267,6 +316,7 @@ int
 main (void)
 {
   check_cases ();
+  check_unknown_carveouts ();
   check_largest_blocks ();
   check_best_blocks ();
 }
