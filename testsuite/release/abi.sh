@@ -52,7 +52,7 @@ notices_change() {
   abidiff "$stored" "$folder/changed.abi" | grep 'type size changed'
 }
 
-can "libwarpfit's ABI is the stored one" abidw || finish
+can "libwarpfit's ABI is the stored one" abidw || exit 0
 if [ "$1" = update ]; then
   check "libwarpfit's ABI is stored" describe '' "$stored"
 elif [ "$(getconf LONG_BIT)" != 64 ]; then
@@ -63,4 +63,4 @@ else
 fi
 check "the stored ABI names no folder of the machine that made it" \
   refute grep "='/" "$stored"
-finish
+all_passed

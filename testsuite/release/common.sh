@@ -62,6 +62,6 @@ run_suite() {
   grep -q '^PASS' "$1/warpfit.sum"
 }
 
-finish() {
-  exit $((failures != 0))
+all_passed() {
+  [ "$failures" = 0 ]
 }

@@ -66,7 +66,7 @@ every_branch_taken() {
 
 check "warpfit builds with --coverage" build_in "$folder" \
   CFLAGS="-O0 --coverage -fprofile-update=atomic" LDFLAGS=--coverage
-[ "$verdict" = 0 ] || finish
+[ "$verdict" = 0 ] || exit 1
 find "$folder" -name '*.gcda' -delete
 check "the suite passes with --coverage" run_suite "$folder"
 check "gcov reads the counts" tabulate
@@ -74,4 +74,4 @@ print_table
 for file in plugin/launch/guard.c plugin/occupancy/calculator.c; do
   check "every branch of $file is taken" every_branch_taken "$file"
 done
-finish
+all_passed

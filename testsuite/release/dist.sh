@@ -208,7 +208,7 @@ fi
 multiarch=$($CC -dumpmachine)
 
 check "make distcheck passes" distcheck
-[ -f "$tarball" ] || finish
+[ -f "$tarball" ] || exit 1
 
 check "the tarball builds with no Autotools" build_tarball
 check "DESTDIR takes every file, and is named in none" stage
@@ -249,4 +249,4 @@ if can "$name" clang; then
   check "$name" install_with_clang
   check_job "the main job runs as Clang built it" main_job "$away/clang"
 fi
-finish
+all_passed

@@ -21,4 +21,4 @@ for set; do
     no_report_in "$folder/warpfit.log"
   grep '^# of' "$folder/warpfit.sum"
 done
-finish
+all_passed
