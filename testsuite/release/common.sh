@@ -13,15 +13,15 @@ failures=0
 # Give the verdict on COMMAND, and show the end of its output if it fails.  It
 # runs in a subshell that stops at the first error.
 check() {
-  name=$1
+  behaviour=$1
   shift
   (set -ex; "$@") > "$log" 2>&1
   verdict=$?
   if [ "$verdict" = 0 ]; then
-    echo "PASS: $name"
+    echo "PASS: $behaviour"
   else
     tail -n 40 "$log"
-    echo "FAIL: $name"
+    echo "FAIL: $behaviour"
     failures=$((failures + 1))
   fi
 }
