@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "../kit/child.h"
@@ -271,24 +272,25 @@ find_kernel (const struct wf_reading *library, const char *name,
    read here, and not by the code under test.  */
 
 static size_t
-compare_registers (const struct wf_reading *library, char *listing)
+compare_registers (const struct wf_reading *library, FILE *listing)
 {
   bool *listed = calloc (library->count, sizeof *listed);
-  const char *name = "";
+  char *line = NULL, *name = NULL;
   unsigned long arch = 0;
-  size_t count = 0;
+  size_t count = 0, room = 0;
 
   if (!listed)
     error (1, errno, "calloc");
-  for (char *line; (line = strsep (&listing, "\n"));)
+  while (getline (&line, &room, listing) > 0)
     if (strncmp (line, "arch = sm_", 10) == 0)
       arch = strtoul (line + 10, NULL, 10);
     else if (strncmp (line, " Function ", 10) == 0)
       {
-        line[strlen (line) - 1] = '\0';
-        name = line + 10;
+        free (name);
+        name = strndup (line + 10, strcspn (line + 10, ":"));
       }
-    else if (strncmp (line, "  REG:", 6) == 0 && strstr (line, "CONSTANT[0]"))
+    else if (name && strncmp (line, "  REG:", 6) == 0
+             && strstr (line, "CONSTANT[0]"))
       {
         size_t i
             = find_kernel (library, name, arch, strtoul (line + 6, NULL, 10));
@@ -310,7 +312,31 @@ compare_registers (const struct wf_reading *library, char *listing)
                record->arch);
     }
   free (listed);
+  free (line);
+  free (name);
   return count;
+}
+
+/* Return the whole output of ARGV, of which child_run keeps only the end.  */
+
+static FILE *
+output_of (const char *const *argv)
+{
+  FILE *output = tmpfile ();
+  int status = -1;
+
+  if (output)
+    {
+      pid_t pid = child_start (argv, (const char *[]){ NULL }, fileno (output),
+                               STDERR_FILENO);
+
+      if (pid > 0)
+        waitpid (pid, &status, 0);
+    }
+  if (status != 0)
+    error (1, 0, "%s failed", argv[0]);
+  rewind (output);
+  return output;
 }
 
 static void
@@ -321,7 +347,6 @@ race (const struct wf_reading *library, const char *path, const char *cuobjdump)
     { "bin/warpfit", "inspect", path, NULL },
   };
   double seconds[2][RUNS];
-  size_t kernels = 0;
 
   puts ("\n| Library | MB | Kernels, all with equal registers | cuobjdump "
         "-res-usage | warpfit inspect | Faster |\n|---|---|---|---|---|---|");
@@ -332,14 +357,16 @@ race (const struct wf_reading *library, const char *path, const char *cuobjdump)
       return;
     }
 
+  FILE *listing = output_of (commands[0]);
+  size_t kernels = compare_registers (library, listing);
+  fclose (listing);
+
   /* Each goes first in turn, so that a busy machine slows both alike.  */
   for (size_t i = 0; i < (size_t) 2 * RUNS; i++)
     {
       size_t who = (i + i / 2) % 2;
       struct child child = run (commands[who]);
 
-      if (i == 0)
-        kernels = compare_registers (library, child.out);
       seconds[who][i / 2] = child.cpu_seconds;
       child_free (&child);
     }
