@@ -7,10 +7,10 @@
 #include "simulator/output.h"
 #include "simulator/times.h"
 #include "text.h"
+#include "tune/patterns.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -321,7 +321,7 @@ wf_sim_rule_for (const struct wf_sim_rules *rules, const char *name)
   for (size_t i = 0; i < rules->count; i++)
     if (!rules->list[i].pattern)
       otherwise = rules->list[i].value;
-    else if (fnmatch (rules->list[i].pattern, name, 0) == 0)
+    else if (wf_pattern_matches (rules->list[i].pattern, name))
       return rules->list[i].value;
   return otherwise;
 }
