@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-#include "libgomp/tuning.h"
+#include "libgomp/tuning-subject.h"
 #include "tune/record.h"
 
 /* What applies to one kernel.  */

@@ -7,25 +7,11 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "driver.h"
-#include "warpfit.h"
+#include "libgomp/tuning-subject.h"
 
 /* The state of one kernel of one loaded image on one card.  */
 
 struct wf_tuning;
-
-/* All that this points to outlives the kernel's wf_tuning.  */
-
-struct wf_tuning_subject
-{
-  const struct wf_driver *driver;
-  const struct warpfit_device *device;
-  const struct warpfit_kernel *kernel; /* With its name.  */
-  uint64_t code_hash;                  /* Of the whole image's PTX.  */
-  uint32_t compiled[3]; /* Gangs, workers and vector length; 0 if open.  */
-  bool openmp;
-  bool simulated;
-};
 
 /* One launch.  It starts as zeros, on the launching thread's stack.  */
 

@@ -304,7 +304,8 @@ wf_learner_report (struct wf_learner *learner, uint64_t ticket,
     }
 
   /* Without memory the tally is a launch short, and the search goes on.  */
-  wf_record_tally (record, &(struct wf_tally){ sample->sizes, 1, nanoseconds });
+  wf_record_tally (record,
+                   &(struct wf_time_tally){ sample->sizes, 1, nanoseconds });
   sample->nanoseconds += nanoseconds;
   if (sample->nanoseconds > WF_MAX_NANOSECONDS)
     sample->nanoseconds = WF_MAX_NANOSECONDS;

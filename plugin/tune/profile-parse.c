@@ -71,7 +71,7 @@ struct parser
   struct wf_key key;
   struct wf_tune_record record;
   struct wf_sample samples[WF_MAX_SAMPLES];
-  struct wf_tally tallies[WF_MAX_TALLIES];
+  struct wf_time_tally tallies[WF_MAX_TALLIES];
   unsigned seen; /* A bit for each keyword.  */
 };
 
@@ -235,7 +235,7 @@ store (struct parser *parser, enum keyword keyword, const uint64_t *n,
       if (record->tally_count == WF_MAX_TALLIES || !n[2])
         return false;
       record->tallies[record->tally_count++]
-          = (struct wf_tally){ sizes, n[2], n[3] };
+          = (struct wf_time_tally){ sizes, n[2], n[3] };
       return true;
     default:
       return add_sample (record, &(struct wf_sample){ n[2], n[3], sizes, 0,

@@ -69,7 +69,7 @@ print_times (FILE *out, const struct wf_tune_record *record)
   fprintf (out, "  launches %" PRIu64 "\n", record->launches);
   for (uint32_t i = 0; i < record->tally_count; i++)
     {
-      const struct wf_tally *tally = &record->tallies[i];
+      const struct wf_time_tally *tally = &record->tallies[i];
 
       print_sizes (out, "timed", tally->sizes);
       fprintf (out, " %" PRIu64 " %" PRIu64 "\n", tally->count,

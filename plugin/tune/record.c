@@ -14,7 +14,8 @@ add_saturating (uint64_t *sum, uint64_t more)
 }
 
 bool
-wf_record_tally (struct wf_tune_record *record, const struct wf_tally *tally)
+wf_record_tally (struct wf_tune_record *record,
+                 const struct wf_time_tally *tally)
 {
   uint32_t count = record->tally_count;
 
@@ -30,7 +31,7 @@ wf_record_tally (struct wf_tune_record *record, const struct wf_tally *tally)
   if (count == WF_MAX_TALLIES)
     return true;
 
-  struct wf_tally *tallies
+  struct wf_time_tally *tallies
       = realloc (record->tallies, (count + 1) * sizeof *tallies);
   if (!tallies)
     return false;

@@ -52,7 +52,7 @@ struct wf_sample
 
 /* Every time that was taken with some sizes, whatever use was made of it.  */
 
-struct wf_tally
+struct wf_time_tally
 {
   struct wf_sizes sizes;
   uint64_t count, nanoseconds;
@@ -81,7 +81,7 @@ struct wf_tune_record
 
   /* The rest adds up, over runs and processes.  */
   uint64_t launches;
-  struct wf_tally *tallies;
+  struct wf_time_tally *tallies;
   uint32_t tally_count;
 };
 
@@ -89,7 +89,7 @@ struct wf_tune_record
    memory for it.  */
 
 bool wf_record_tally (struct wf_tune_record *record,
-                      const struct wf_tally *tally);
+                      const struct wf_time_tally *tally);
 
 /* Add the launches and tallies of FROM to INTO, and keep whichever of the two
    searches has come further.  Return false if memory ran out.  */

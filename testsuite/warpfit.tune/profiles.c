@@ -33,7 +33,7 @@ key_for (const char *kernel)
 static bool
 save_launches (const char *file, int owner, int count)
 {
-  struct wf_tally tally = { { 6912, 1 }, 1, 1000 };
+  struct wf_time_tally tally = { { 6912, 1 }, 1, 1000 };
   struct wf_tune_record record
       = { .launches = 1, .tallies = &tally, .tally_count = 1 };
   struct wf_profile news = { 0 };

@@ -1,6 +1,7 @@
 /* Writing charts as SVG: a row of three plots for each kernel.  */
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "chart.h"

@@ -1,6 +1,7 @@
 /* Drawing a chart in the terminal.  */
 
 #include <langinfo.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "arithmetic.h"

@@ -1,12 +1,9 @@
-/* The model of a chart, and the options that ask for one.  */
+/* The model of a chart.  */
 
 #include "chart.h"
 
-#include <string.h>
-
 #include "arithmetic.h"
 #include "figures.h"
-#include "options.h"
 #include "render-text.h"
 #include "target.h"
 
@@ -114,47 +111,3 @@ wf_chart_new (const struct warpfit_device *device,
                plot_shared (device, *kernel, threads) },
   };
 }
-
-enum
-{
-  KEY_CHART = WF_FIRST_LONG_KEY,
-  KEY_SVG
-};
-
-static const struct argp_option options[]
-    = { { "chart", KEY_CHART, NULL, 0,
-          "Draw occupancy against block size, registers and shared memory", 0 },
-        { "svg", KEY_SVG, "FILE", 0,
-          "Write those charts to FILE, or with - to standard output", 0 },
-        { 0 } };
-
-static error_t
-parse_option (int key, char *arg, struct argp_state *state)
-{
-  struct wf_forms *forms = state->input;
-
-  if (key == ARGP_KEY_INIT)
-    state->child_inputs[0] = &forms->json;
-  else if (key == KEY_CHART)
-    forms->chart = true;
-  else if (key == KEY_SVG)
-    forms->svg = arg;
-  else if (key == ARGP_KEY_END)
-    {
-      bool piped = forms->svg && strcmp (forms->svg, "-") == 0;
-
-      if (forms->json + forms->chart + piped > 1)
-        wf_fatal ("only one of --json, --chart and '--svg -' can have "
-                  "standard output");
-      forms->text = !forms->json && !piped;
-    }
-  else
-    return ARGP_ERR_UNKNOWN;
-  return 0;
-}
-
-static const struct argp_child children[]
-    = { { .argp = &wf_json_argp }, { 0 } };
-
-const struct argp wf_forms_argp
-    = { .options = options, .parser = parse_option, .children = children };

@@ -4,9 +4,6 @@
 #ifndef WF_CHART_H
 #define WF_CHART_H
 
-#include <argp.h>
-#include <stdbool.h>
-
 #include "occupancy/device.h"
 
 /* A staircase.  Level N holds for each x above (N - 1) * unit and up to
@@ -59,19 +56,5 @@ void wf_chart_print (const struct wf_chart *chart);
 
 void wf_chart_save (const char *path, const struct wf_chart *charts,
                     size_t count);
-
-/* The forms in which a result is wanted.  */
-
-struct wf_forms
-{
-  bool json, chart;
-  bool text;       /* Nothing else goes to standard output.  */
-  const char *svg; /* A file, or null.  */
-};
-
-/* The parser of --json, --chart and --svg, whose input is a zeroed struct
-   wf_forms.  */
-
-extern const struct argp wf_forms_argp;
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "command.h"
+#include "names.h"
 #include "options.h"
 #include "progress.h"
 #include "render-json.h"
@@ -33,22 +34,13 @@ static const struct argp_option options[]
 const struct argp wf_inputs_argp
     = { .options = options, .parser = parse_option };
 
-const char *
-wf_readable_name (const char *name)
-{
-  char *text = wf_demangle (name);
-
-  return text ? wf_retain (text) : name;
-}
-
 static void
 keep_wanted (struct wf_reading *reading, const char *pattern)
 {
   size_t kept = 0;
 
   for (size_t i = 0; i < reading->count; i++)
-    if (wf_option_picks (pattern, reading->records[i].name,
-                         wf_readable_name (reading->records[i].name)))
+    if (wf_pattern_picks (pattern, reading->records[i].name))
       reading->records[kept++] = reading->records[i];
   reading->count = kept;
 }

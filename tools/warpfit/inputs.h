@@ -36,10 +36,6 @@ void wf_inputs_read (struct wf_inputs *inputs);
 
 json_t *wf_input_errors_json (const struct wf_inputs *inputs);
 
-/* Return NAME as a programmer wrote it.  */
-
-const char *wf_readable_name (const char *name);
-
 /* Return such as "sm_90a", or null if RECORD states no architecture.  */
 
 const char *wf_record_arch (const struct wf_record *record);

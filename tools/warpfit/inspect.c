@@ -1,6 +1,7 @@
 /* 'warpfit inspect': what each kernel uses, as far as its file states.  */
 
 #include "inputs.h"
+#include "names.h"
 #include "options.h"
 #include "render-json.h"
 #include "render-text.h"

@@ -2,6 +2,7 @@
 
 #include "chart.h"
 #include "figures.h"
+#include "forms.h"
 #include "occupancy/calculator.h"
 #include "options.h"
 #include "render-json.h"

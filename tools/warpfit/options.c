@@ -9,7 +9,6 @@
 
 #include "command.h"
 #include "text.h"
-#include "tune/patterns.h"
 
 static const char digits[] = "0123456789";
 
@@ -187,15 +186,4 @@ wf_option_choice (const char *name, const char *text, const char *const *words)
       expected = wf_join (expected, words[i + 1] ? ", " : " or ", words[i]);
     }
   wf_fatal ("%s needs %s, not '%s'", name, expected, text);
-}
-
-bool
-wf_option_picks (const char *pattern, const char *name, const char *readable)
-{
-  /* A C++ kernel also answers to its name without its parameters.  */
-  const char *bare = wf_retain (strndup (readable, strcspn (readable, "(")));
-
-  return wf_pattern_matches (pattern, name)
-         || wf_pattern_matches (pattern, readable)
-         || wf_pattern_matches (pattern, bare);
 }

@@ -57,10 +57,4 @@ double wf_option_share (const char *name, const char *text);
 unsigned wf_option_choice (const char *name, const char *text,
                            const char *const *words);
 
-/* Return whether an option's PATTERN picks the kernel NAME, which a programmer
-   spells READABLE.  */
-
-bool wf_option_picks (const char *pattern, const char *name,
-                      const char *readable);
-
 #endif

@@ -5,6 +5,8 @@
 
 #include "advice.h"
 #include "chart.h"
+#include "forms.h"
+#include "names.h"
 #include "options.h"
 #include "render-json.h"
 #include "render-text.h"

@@ -74,7 +74,7 @@ seconds (uint64_t nanoseconds)
 }
 
 static double
-mean_seconds (const struct wf_tally *tally)
+mean_seconds (const struct wf_time_tally *tally)
 {
   return (double) tally->nanoseconds / 1e9 / (double) tally->count;
 }
@@ -82,8 +82,8 @@ mean_seconds (const struct wf_tally *tally)
 static int
 compare_tallies (const void *a, const void *b)
 {
-  const struct wf_sizes *x = &((const struct wf_tally *) a)->sizes;
-  const struct wf_sizes *y = &((const struct wf_tally *) b)->sizes;
+  const struct wf_sizes *x = &((const struct wf_time_tally *) a)->sizes;
+  const struct wf_sizes *y = &((const struct wf_time_tally *) b)->sizes;
 
   if (x->workers != y->workers)
     return x->workers < y->workers ? -1 : 1;
@@ -131,7 +131,7 @@ add_entry_json (json_t *list, const struct wf_entry *entry)
   json_t *timed = wf_set (object, "timed", json_array ());
   for (uint32_t i = 0; i < record->tally_count; i++)
     {
-      const struct wf_tally *tally = &record->tallies[i];
+      const struct wf_time_tally *tally = &record->tallies[i];
       json_t *row = set_sizes (wf_append (timed, json_object ()), tally->sizes);
 
       wf_set_positive (row, "launches", tally->count);
@@ -184,7 +184,7 @@ print_entry (const struct wf_entry *entry)
 
   for (uint32_t i = 0; i < record->tally_count; i++)
     {
-      const struct wf_tally *tally = &record->tallies[i];
+      const struct wf_time_tally *tally = &record->tallies[i];
 
       wf_field (2, i ? "" : "timed", WF_PLAIN,
                 "%7" PRIu32 " x %-2" PRIu32 " %12.2f us, mean of %" PRIu64 "%s",

@@ -6,6 +6,7 @@
 #include "linking.h"
 #include "options.h"
 #include "render-json.h"
+#include "verdict-json.h"
 
 enum
 {

@@ -64,7 +64,4 @@ bool wf_knows_gangs (const struct wf_verdict *verdict,
 
 const char *wf_register_source (const struct wf_verdict *verdict);
 
-json_t *wf_verdict_json (const struct wf_verdict *verdict,
-                         const struct warpfit_device *device);
-
 #endif

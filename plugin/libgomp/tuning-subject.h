@@ -1,0 +1,24 @@
+/* What pins and tuning need to know of a kernel.  */
+
+#ifndef WF_TUNING_SUBJECT_H
+#define WF_TUNING_SUBJECT_H
+
+#include <stdbool.h>
+
+#include "driver.h"
+#include "warpfit.h"
+
+/* All that this points to outlives the kernel's wf_tuning.  */
+
+struct wf_tuning_subject
+{
+  const struct wf_driver *driver;
+  const struct warpfit_device *device;
+  const struct warpfit_kernel *kernel; /* With its name.  */
+  uint64_t code_hash;                  /* Of the whole image's PTX.  */
+  uint32_t compiled[3]; /* Gangs, workers and vector length; 0 if open.  */
+  bool openmp;
+  bool simulated;
+};
+
+#endif
