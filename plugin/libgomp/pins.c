@@ -3,6 +3,7 @@
 #include "libgomp/pins.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

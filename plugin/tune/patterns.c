@@ -7,11 +7,27 @@
 #include <string.h>
 
 #include "text.h"
+#include "tune/function-name.h"
 
 static bool
 matches (const char *pattern, const char *name)
 {
   return strcmp (pattern, name) == 0 || fnmatch (pattern, name, 0) == 0;
+}
+
+/* Return whether PATTERN matches the name in the source of the function
+   SYMBOL, with or without its outer scopes.  */
+
+static bool
+matches_source (const char *pattern, const char *symbol)
+{
+  char *name = wf_function_name (symbol);
+  bool found = name && matches (pattern, name);
+
+  for (const char *rest = name; rest && !found && (rest = strstr (rest, "::"));)
+    found = matches (pattern, rest += 2);
+  free (name);
+  return found;
 }
 
 bool
@@ -33,6 +49,7 @@ wf_pattern_matches (const char *pattern, const char *name)
       *region = '\0';
       found = matches (pattern, other);
     }
+  found = found || matches_source (pattern, other);
   free (other);
   return found;
 }

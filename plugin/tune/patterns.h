@@ -8,7 +8,8 @@
 
 /* Return whether PATTERN picks the kernel NAME.  It does if it is, or matches
    as a shell's wildcards do, NAME itself, NAME as GCC's host symbols spell it
-   (with dots for dollars), or the function whose region NAME is.  */
+   (with dots for dollars), or the function that NAME is or is a region of: by
+   its symbol, or by its name in C++ or Fortran.  */
 
 bool wf_pattern_matches (const char *pattern, const char *name);
 

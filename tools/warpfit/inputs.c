@@ -10,17 +10,28 @@
 #include "progress.h"
 #include "render-json.h"
 
+struct wf_wanted
+{
+  const char *pattern;
+  bool matched;
+};
+
 static error_t
 parse_option (int key, char *arg, struct argp_state *state)
 {
   struct wf_inputs *inputs = state->input;
 
   if (key == ARGP_KEY_INIT)
-    inputs->each = wf_alloc ((size_t) state->argc, sizeof *inputs->each);
+    {
+      inputs->each = wf_alloc ((size_t) state->argc, sizeof *inputs->each);
+      inputs->wanted = wf_alloc ((size_t) state->argc, sizeof *inputs->wanted);
+    }
   else if (key == ARGP_KEY_ARG)
     inputs->each[inputs->count++].path = arg;
   else if (key == 'k')
-    inputs->pattern = arg;
+    inputs->wanted[inputs->wanted_count++].pattern = arg;
+  else if (key == ARGP_KEY_END && inputs->wanted_count && !inputs->count)
+    wf_fatal ("--kernel picks from a file, and no file is given");
   else
     return ARGP_ERR_UNKNOWN;
   return 0;
@@ -28,19 +39,32 @@ parse_option (int key, char *arg, struct argp_state *state)
 
 static const struct argp_option options[]
     = { { "kernel", 'k', "PATTERN", 0,
-          "Only the kernels of this name, or that match such as 'gemm*'", 0 },
+          "Only the kernels of this name, or that match such as 'gemm*' "
+          "(repeatable)",
+          0 },
         { 0 } };
 
 const struct argp wf_inputs_argp
     = { .options = options, .parser = parse_option };
 
+static bool
+is_wanted (struct wf_inputs *inputs, const char *name)
+{
+  bool any = false;
+
+  for (size_t i = 0; i < inputs->wanted_count; i++)
+    if (wf_pattern_picks (inputs->wanted[i].pattern, name))
+      inputs->wanted[i].matched = any = true;
+  return any;
+}
+
 static void
-keep_wanted (struct wf_reading *reading, const char *pattern)
+keep_wanted (struct wf_inputs *inputs, struct wf_reading *reading)
 {
   size_t kept = 0;
 
   for (size_t i = 0; i < reading->count; i++)
-    if (wf_pattern_picks (pattern, reading->records[i].name))
+    if (is_wanted (inputs, reading->records[i].name))
       reading->records[kept++] = reading->records[i];
   reading->count = kept;
 }
@@ -64,21 +88,19 @@ read_input (struct wf_input *input)
 void
 wf_inputs_read (struct wf_inputs *inputs)
 {
-  size_t records = 0;
-
   for (struct wf_input *input = inputs->each;
        input < inputs->each + inputs->count; input++)
     {
       inputs->failures += !read_input (input);
-      if (inputs->pattern)
-        keep_wanted (&input->reading, inputs->pattern);
-      records += input->reading.count;
+      if (inputs->wanted_count)
+        keep_wanted (inputs, &input->reading);
     }
   if (inputs->failures == inputs->count)
     exit (WF_EXIT_BAD_INPUT);
-  if (!records)
-    wf_fatal ("no kernel matches '%s'; 'warpfit inspect' lists them",
-              inputs->pattern);
+  for (size_t i = 0; i < inputs->wanted_count; i++)
+    if (!inputs->wanted[i].matched)
+      wf_fatal ("no kernel matches '%s'; 'warpfit inspect' lists them",
+                inputs->wanted[i].pattern);
 }
 
 json_t *

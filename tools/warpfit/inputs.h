@@ -18,7 +18,8 @@ struct wf_inputs
 {
   struct wf_input *each;
   size_t count;
-  const char *pattern; /* Of the kernels that are wanted, or null for all.  */
+  struct wf_wanted *wanted; /* With none, every kernel is.  */
+  size_t wanted_count;
   size_t failures;
 };
 
@@ -28,7 +29,8 @@ struct wf_inputs
 extern const struct argp wf_inputs_argp;
 
 /* Read each file, going on after any that fails, and keep the records that
-   are wanted.  If that leaves none at all, end the command.  */
+   are wanted.  If no file is read, or a pattern picks nothing, end the
+   command.  */
 
 void wf_inputs_read (struct wf_inputs *inputs);
 

@@ -8,10 +8,23 @@
 #include "readers/readers.h"
 #include "tune/patterns.h"
 
+/* Return a region's NAME as the host's symbol, which has dots where PTX has
+   dollars.  */
+
+static const char *
+dotted (const char *name)
+{
+  char *symbol = wf_format ("%s", name);
+
+  for (char *p = symbol; (p = strchr (p, '$'));)
+    *p = '.';
+  return symbol;
+}
+
 const char *
 wf_readable_name (const char *name)
 {
-  char *text = wf_demangle (name);
+  char *text = wf_demangle (strstr (name, "$_omp_fn$") ? dotted (name) : name);
 
   return text ? wf_retain (text) : name;
 }
@@ -19,11 +32,17 @@ wf_readable_name (const char *name)
 bool
 wf_pattern_picks (const char *pattern, const char *name)
 {
-  /* A C++ kernel also answers to its name without its parameters.  */
+  const void *mark = wf_mark ();
   const char *readable = wf_readable_name (name);
-  const char *bare = wf_retain (strndup (readable, strcspn (readable, "(")));
 
-  return wf_pattern_matches (pattern, name)
-         || wf_pattern_matches (pattern, readable)
-         || wf_pattern_matches (pattern, bare);
+  /* "void tile<8>(float*)" also answers to "void tile<8>" and "tile<8>".  */
+  const char *bare = wf_retain (strndup (readable, strcspn (readable, "(")));
+  const char *space = memrchr (bare, ' ', strcspn (bare, "<"));
+  bool picks = wf_pattern_matches (pattern, name)
+               || wf_pattern_matches (pattern, readable)
+               || wf_pattern_matches (pattern, bare)
+               || (space && wf_pattern_matches (pattern, space + 1));
+
+  wf_release (mark);
+  return picks;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "names.h"
 #include "options.h"
 #include "render-json.h"
 #include "render-text.h"
@@ -109,6 +110,7 @@ add_entry_json (json_t *list, const struct wf_entry *entry)
   json_t *object = wf_append (list, json_object ());
 
   wf_set_text (object, "name", key->kernel);
+  wf_set_text (object, "demangled", wf_readable_name (key->kernel));
   wf_set_text (object, "code", wf_format ("%016" PRIx64, key->code));
   wf_set_text (object, "device", key->device);
   wf_set (object, "simulated", json_boolean (key->simulated));
@@ -165,9 +167,12 @@ print_entry (const struct wf_entry *entry)
   const struct wf_key *key = &entry->key;
   const struct wf_tune_record *record = &entry->record;
   const struct wf_progress *progress = &record->progress;
+  const char *readable = wf_readable_name (key->kernel);
 
   wf_put_styled (WF_STRONG, key->kernel);
   putchar ('\n');
+  if (strcmp (readable, key->kernel) != 0)
+    wf_field (2, "demangled", WF_PLAIN, "%s", readable);
   wf_field (2, "device", WF_PLAIN, "%s%s", key->device,
             key->simulated ? " (simulated)" : "");
   wf_field (2, "code", WF_PLAIN, "%016" PRIx64, key->code);

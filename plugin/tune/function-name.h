@@ -1,0 +1,12 @@
+/* The name that a programmer gave a function, from its symbol.  */
+
+#ifndef WF_FUNCTION_NAME_H
+#define WF_FUNCTION_NAME_H
+
+/* Return such as "ns::sum" for a C++ or Fortran SYMBOL, with no parameters
+   and no arguments of templates, for the caller to free.  Return null if
+   SYMBOL is not mangled, or memory runs out.  */
+
+char *wf_function_name (const char *symbol);
+
+#endif
