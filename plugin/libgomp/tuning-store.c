@@ -12,6 +12,7 @@
 
 static char *path;        /* Null if nothing is to be saved.  */
 static bool path_is_ours; /* It is the default, whose folders we make.  */
+static bool warned;       /* That it cannot be saved.  */
 static struct wf_profile known, unsaved;
 
 /* Return a file of this program's own under the user's cache.  A relative
@@ -55,6 +56,14 @@ absolute_path (const char *name)
   return whole;
 }
 
+static void
+cannot_save (const char *cause)
+{
+  if (!warned)
+    wf_warn ("cannot save the profile '%.1500s': %s", path, cause);
+  warned = true;
+}
+
 bool
 wf_store_open (bool tuning)
 {
@@ -74,6 +83,11 @@ wf_store_open (bool tuning)
       free (path);
       path = NULL;
     }
+
+  /* Say so now, not after hours of tuning.  The save is tried all the same,
+     since the program may make the folder.  */
+  if (path && named && tuning && !wf_profile_may_save (path, &error))
+    cannot_save (error.text);
   return known.count > 0;
 }
 
@@ -118,6 +132,6 @@ wf_store_save (void)
   bool saved = wf_profile_save (path, &unsaved, &error);
   wf_profile_clear (&unsaved);
   if (!saved)
-    wf_warn ("cannot save the profile '%.1500s': %s", path, error.text);
+    cannot_save (error.text);
   return saved ? path : NULL;
 }

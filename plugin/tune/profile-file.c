@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -280,4 +281,21 @@ wf_profile_save (const char *path, const struct wf_profile *news,
   free (draft);
   free (file);
   return saved;
+}
+
+bool
+wf_profile_may_save (const char *path, struct wf_profile_error *error)
+{
+  char *file = follow_links (path);
+
+  /* With no memory to tell, the save itself will.  */
+  if (!file)
+    return true;
+
+  bool may = (access (file, W_OK) == 0 || errno == ENOENT)
+             && access (dirname (file), W_OK | X_OK) == 0;
+  if (!may)
+    fail_errno (error, "");
+  free (file);
+  return may;
 }

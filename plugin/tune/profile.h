@@ -91,4 +91,8 @@ enum wf_profile_status wf_profile_load (const char *path,
 bool wf_profile_save (const char *path, const struct wf_profile *news,
                       struct wf_profile_error *error);
 
+/* Return false, with the cause, if PATH or its folder cannot be written.  */
+
+bool wf_profile_may_save (const char *path, struct wf_profile_error *error);
+
 #endif
