@@ -2,7 +2,9 @@
 
 #include "forms.h"
 
+#include <fnmatch.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "command.h"
 #include "options.h"
@@ -19,6 +21,27 @@ static const struct argp_option options[]
         { "svg", KEY_SVG, "FILE", 0,
           "Write those charts to FILE, or with - to standard output", 0 },
         { 0 } };
+
+/* In 'plan --svg *.log' the first log is taken for the picture's name.  */
+
+static void
+refuse_other_file (const char *path)
+{
+  struct stat status;
+
+  if (fnmatch ("*.svg", path, FNM_CASEFOLD) == 0 || stat (path, &status) != 0
+      || !S_ISREG (status.st_mode))
+    return;
+
+  FILE *in = fopen (path, "re");
+  int first = in ? getc (in) : EOF;
+  if (in)
+    fclose (in);
+  if (first != EOF && first != '<')
+    wf_fatal ("--svg would write over %s, which is no picture; name the file "
+              "to write, as in --svg chart.svg",
+              path);
+}
 
 static error_t
 parse_option (int key, char *arg, struct argp_state *state)
@@ -38,6 +61,8 @@ parse_option (int key, char *arg, struct argp_state *state)
       if (forms->json + forms->chart + piped > 1)
         wf_fatal ("only one of --json, --chart and '--svg -' can have "
                   "standard output");
+      if (forms->svg && !piped)
+        refuse_other_file (forms->svg);
       forms->text = !forms->json && !piped;
     }
   else

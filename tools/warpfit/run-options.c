@@ -8,10 +8,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
 #include "options.h"
+#include "program.h"
 #include "simulator/settings.h"
 #include "target.h"
 #include "tune/patterns.h"
@@ -80,7 +82,7 @@ static const struct argp_option options[] = {
 struct arguments
 {
   struct wf_run run;
-  bool needs_simulator;
+  bool needs_simulator, tunes, off;
   const struct warpfit_device *device; /* To simulate.  */
   uint64_t memory;
   const char *trace;
@@ -188,8 +190,15 @@ check_failure (const char *arg)
 static void
 start_trace (const char *path)
 {
-  int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  struct stat status;
 
+  /* In 'run --trace ./program 100' the program is taken for the trace.  */
+  if (stat (path, &status) == 0 && S_ISREG (status.st_mode)
+      && wf_program_examine (path).elf)
+    wf_fatal ("--trace would write over the program %s; name the file to write",
+              path);
+
+  int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (fd < 0)
     wf_fatal ("cannot write the trace %s: %s", path, strerror (errno));
   close (fd);
@@ -262,6 +271,7 @@ parse_option (int key, char *arg, struct argp_state *state)
       return 0;
     case KEY_POLICY:
       export_choice ("WARPFIT_POLICY", "--policy", arg, policies);
+      arguments->off = strcasecmp (arg, "off") == 0;
       return 0;
     case KEY_OCCUPANCY:
       export_choice ("WARPFIT_OCCUPANCY", "--occupancy", arg, sources);
@@ -274,9 +284,11 @@ parse_option (int key, char *arg, struct argp_state *state)
       arguments->run.preload = true;
       return 0;
     case KEY_TUNE:
+      arguments->tunes = true;
       wf_export ("WARPFIT_TUNE", "1");
       return 0;
     case KEY_PROFILE:
+      arguments->tunes = true;
       wf_export ("WARPFIT_PROFILE", file_name ("--profile", arg));
       return 0;
     case KEY_TUNE_EXCLUDE:
@@ -324,6 +336,9 @@ wf_run_options (int argc, char **argv)
       && arguments.memory > arguments.device->memory_bytes)
     wf_fatal ("--memory is more than the %" PRIu64 " bytes of %s",
               arguments.device->memory_bytes, arguments.device->name);
+  if (arguments.off && (arguments.tunes || arguments.pins))
+    wf_message ("note: '--policy off' leaves every launch to GCC's plugin, so "
+                "--tune, --profile and --pin change nothing");
   if (arguments.trace)
     start_trace (arguments.trace);
   return arguments.run;
