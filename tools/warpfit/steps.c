@@ -223,6 +223,17 @@ wf_find_steps (const struct warpfit_device *device,
   return steps;
 }
 
+uint32_t
+wf_size_once_cured (const struct warpfit_device *device,
+                    struct warpfit_kernel kernel,
+                    const struct warpfit_request *open)
+{
+  kernel.registers = wf_min (kernel.registers, device->arch.regs_per_thread);
+  if (!wf_occupancy (device, &kernel, WF_WARP_SIZE).by_shared_memory)
+    fit_shared (device, &kernel, WF_WARP_SIZE, 1);
+  return best_size (device, &kernel, open);
+}
+
 const char *
 wf_step_reaching (const struct warpfit_device *device,
                   const struct warpfit_kernel *kernel, uint32_t threads,

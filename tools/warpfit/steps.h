@@ -32,6 +32,13 @@ struct wf_steps wf_find_steps (const struct warpfit_device *device,
                                uint32_t threads,
                                const struct warpfit_request *open);
 
+/* Return the threads that OPEN would give a block of KERNEL if its registers
+   and shared memory were cut just enough to launch, or zero.  */
+
+uint32_t wf_size_once_cured (const struct warpfit_device *device,
+                             struct warpfit_kernel kernel,
+                             const struct warpfit_request *open);
+
 /* Return the text of the least change that gives blocks of THREADS threads
    OCCUPANCY, or null if there is none.  */
 

@@ -126,6 +126,8 @@ note_unused_flags (const struct wf_survey *survey)
   const struct wf_figures *figures = &survey->wishes.figures;
   bool registers = figures->has_registers;
   bool shared = figures->kernel.static_shared;
+  bool grid = survey->wishes.gangs;
+  bool block = figures->threads || survey->wishes.workers;
 
   for (size_t i = 0; i < survey->count; i++)
     {
@@ -133,6 +135,8 @@ note_unused_flags (const struct wf_survey *survey)
 
       registers &= verdict->kernel.registers != figures->kernel.registers;
       shared &= verdict->kernel.static_shared != figures->kernel.static_shared;
+      grid &= wf_is_compiled_in (verdict->record.gangs);
+      block &= wf_is_compiled_in (verdict->record.workers);
     }
   if (registers)
     wf_message ("note: --registers is not used: it stands in only for counts "
@@ -140,6 +144,11 @@ note_unused_flags (const struct wf_survey *survey)
   if (shared)
     wf_message ("note: --shared is not used: it stands in only for sizes that "
                 "are unknown (see --dynamic-shared)");
+  if (grid)
+    wf_message ("note: --gangs is not used: the gangs are compiled in");
+  if (block)
+    wf_message ("note: %s is not used: the workers are compiled in",
+                figures->threads ? "--threads" : "--workers");
   if (!figures->opt_in && wf_needs_opt_in (survey->device, &figures->kernel))
     wf_message ("note: give --opt-in if the kernel opts in to more than %u "
                 "bytes of shared memory",

@@ -49,7 +49,7 @@ stated_or (uint32_t figure, uint32_t given)
 static uint32_t
 compiled_or (uint32_t size, uint32_t given)
 {
-  return stated_or (size, 0) ? size : given;
+  return wf_is_compiled_in (size) ? size : given;
 }
 
 static void
@@ -96,7 +96,7 @@ request_as_gcc (struct warpfit_request *request, const struct wf_record *record,
   if (threads)
     request->workers
         = (uint32_t) wf_divide_up (threads, request->vector_length);
-  else if (!compiled_or (record->workers, 0))
+  else if (!wf_is_compiled_in (record->workers))
     request->flags |= WARPFIT_MAY_LOWER_WORKERS;
   if (openmp)
     request->flags |= WARPFIT_MAY_LOWER_GANGS;
@@ -205,13 +205,20 @@ find_steps (struct wf_verdict *verdict, const struct warpfit_device *device)
   struct warpfit_request open
       = { .size = sizeof open,
           .rules = request->rules,
+          .gangs = request->gangs,
           .vector_length = request->rules ? request->vector_length : 0 };
+  uint32_t threads = verdict->threads;
+
+  /* An open block that cannot launch has no size yet.  */
+  if (verdict->outcome == WF_CANNOT_LAUNCH && !request->workers)
+    threads
+        = wf_max (threads, wf_size_once_cured (device, verdict->kernel, &open));
 
   /* GCC gives a loop workers only where it can use them, so another size of
      block is no advice for one that it has fixed.  */
-  verdict->steps
-      = wf_find_steps (device, &verdict->kernel, verdict->threads,
-                       compiled_or (verdict->record.workers, 0) ? NULL : &open);
+  verdict->steps = wf_find_steps (
+      device, &verdict->kernel, threads,
+      wf_is_compiled_in (verdict->record.workers) ? NULL : &open);
 }
 
 void
@@ -255,7 +262,7 @@ wf_judge (struct wf_verdict *verdict, const struct warpfit_device *device,
     verdict->reason = wf_join (verdict->reason, " ",
                                "(--device or --sms gives the whole grid)");
   else if (plan->exceeded == WARPFIT_LIMIT_REGISTERS
-           && compiled_or (verdict->record.workers, 0))
+           && wf_is_compiled_in (verdict->record.workers))
     verdict->reason
         = wf_join (verdict->reason, ", ", "as 'warpfit run' tries to");
 }

@@ -47,6 +47,14 @@ struct wf_verdict
   struct wf_gcc_choice gcc; /* With no gangs unless it applies.  */
 };
 
+/* Return whether a record's gangs, workers or vector length, SIZE, is fixed. */
+
+static inline bool
+wf_is_compiled_in (uint32_t size)
+{
+  return size && size != WF_UNSTATED;
+}
+
 /* Return a verdict that holds what CHOICE's file states.  */
 
 struct wf_verdict wf_verdict_new (struct wf_choice choice);
