@@ -88,6 +88,28 @@ parse_arguments (int argc, char **argv)
   return first;
 }
 
+/* Run the subcommand that ARGV[0] names.  */
+
+static int
+start (int argc, char **argv)
+{
+  const struct subcommand *subcommand = find_subcommand (argv[0]);
+
+  argv[0] = wf_format ("warpfit %s", subcommand->name);
+  return subcommand->main (argc, argv);
+}
+
+/* 'warpfit help' is --help, of the subcommand NAME unless that is null.  */
+
+static int
+show_help (char *name)
+{
+  char *argv[] = { name ? name : "warpfit", "--help", NULL };
+
+  /* argp ends the command once it has printed the help.  */
+  return name ? start (2, argv) : parse_arguments (2, argv);
+}
+
 /* A result that did not reach its file must not pass for success.  */
 
 static void
@@ -114,8 +136,7 @@ main (int argc, char **argv)
 
   argv[0] = "warpfit";
   int first = parse_arguments (argc, argv);
-  const struct subcommand *subcommand = find_subcommand (argv[first]);
-
-  argv[first] = wf_format ("warpfit %s", subcommand->name);
-  return subcommand->main (argc - first, argv + first);
+  if (strcmp (argv[first], "help") == 0)
+    return show_help (argv[first + 1]);
+  return start (argc - first, argv + first);
 }
