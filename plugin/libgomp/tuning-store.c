@@ -10,9 +10,8 @@
 
 #include "libgomp/settings.h"
 
-static char *path;        /* Null if nothing is to be saved.  */
-static bool path_is_ours; /* It is the default, whose folders we make.  */
-static bool warned;       /* That it cannot be saved.  */
+static char *path;  /* Null if nothing is to be saved.  */
+static bool warned; /* That it cannot be saved.  */
 static struct wf_profile known, unsaved;
 
 /* Return a file of this program's own under the user's cache.  A relative
@@ -56,6 +55,19 @@ absolute_path (const char *name)
   return whole;
 }
 
+/* A folder that cannot be made shows up as one that cannot be written.  */
+
+static void
+make_folders (void)
+{
+  for (char *slash = path; (slash = strchr (slash + 1, '/'));)
+    {
+      *slash = '\0';
+      mkdir (path, 0700);
+      *slash = '/';
+    }
+}
+
 static void
 cannot_save (const char *cause)
 {
@@ -70,10 +82,11 @@ wf_store_open (bool tuning)
   const char *named = wf_setting ("WARPFIT_PROFILE");
   struct wf_profile_error error;
 
-  path_is_ours = !named;
   path = named ? absolute_path (named) : tuning ? default_path () : NULL;
   if (!path)
     return false;
+  if (!named)
+    make_folders ();
 
   enum wf_profile_status status = wf_profile_load (path, &known, &error);
   if (status == WF_PROFILE_UNUSABLE || (status == WF_PROFILE_ABSENT && !tuning))
@@ -86,7 +99,7 @@ wf_store_open (bool tuning)
 
   /* Say so now, not after hours of tuning.  The save is tried all the same,
      since the program may make the folder.  */
-  if (path && named && tuning && !wf_profile_may_save (path, &error))
+  if (path && tuning && !wf_profile_may_save (path, &error))
     cannot_save (error.text);
   return known.count > 0;
 }
@@ -106,19 +119,6 @@ wf_store_add (const struct wf_key *key, const struct wf_tune_record *record)
     wf_profile_add (&unsaved, key, record);
 }
 
-/* A folder that cannot be made shows up when the file is saved.  */
-
-static void
-make_folders (void)
-{
-  for (char *slash = path; (slash = strchr (slash + 1, '/'));)
-    {
-      *slash = '\0';
-      mkdir (path, 0700);
-      *slash = '/';
-    }
-}
-
 const char *
 wf_store_save (void)
 {
@@ -126,8 +126,6 @@ wf_store_save (void)
 
   if (!unsaved.count)
     return NULL;
-  if (path_is_ours)
-    make_folders ();
 
   bool saved = wf_profile_save (path, &unsaved, &error);
   wf_profile_clear (&unsaved);
