@@ -271,12 +271,15 @@ struct warpfit_rules
                                 a barrier of its own.  */
   uint32_t flags;            /* A set of enum warpfit_rule_flag.  */
 
-  /* How users of the runtime set these sizes, for messages.  */
+  /* For messages: what users of the runtime call a gang and a worker, in the
+     singular, and how they set these sizes.  */
+  const char *gang_name;
+  const char *worker_name;
   const char *workers_clause;
   const char *vector_clause;
 
-  /* Programs may count on this many workers, so an open count is no lower
-     if they can launch.  */
+  /* Programs may count on this many workers.  If they can launch, an open
+     count is no lower, and is higher only if that costs no resident gang.  */
   uint64_t least_workers;
 };
 

@@ -43,6 +43,18 @@ threads_of (const struct warpfit_plan *plan)
   return (uint64_t) plan->workers * plan->vector_length;
 }
 
+static const char *
+gang_name (const struct wf_launch *launch)
+{
+  return launch->rules->gang_name ? launch->rules->gang_name : "block";
+}
+
+static void
+say_count (struct words *words, uint64_t count, const char *noun)
+{
+  say (words, "%" PRIu64 " %s%s", count, noun, plural (count));
+}
+
 static bool
 kernel_has_too_many_barriers (const struct wf_launch *launch)
 {
@@ -152,7 +164,7 @@ say_cure (struct words *words, const struct wf_launch *launch,
                     ? "opt in to more dynamic shared memory, or use less"
                     : "use less shared memory");
   else if (limit == WARPFIT_LIMIT_GRID)
-    say (words, "use %u gangs or fewer", arch->grid_x);
+    say (words, "use %u %ss or fewer", arch->grid_x, gang_name (launch));
   else if (limit == WARPFIT_LIMIT_STACKS)
     say (words, "free some of the GPU's memory");
   else if (limit == WARPFIT_LIMIT_BARRIERS
@@ -183,12 +195,17 @@ say_no_fit (struct words *words, const struct wf_launch *launch,
     say (words, "the kernel");
   say (words, " cannot launch ");
   if (plan->exceeded & (WARPFIT_LIMIT_GRID | WARPFIT_LIMIT_STACKS))
-    say (words, "%u gang%s of ", plan->gangs, plural (plan->gangs));
+    {
+      say_count (words, plan->gangs, gang_name (launch));
+      say (words, " of ");
+    }
   if (plan->workers > 1 || launch->rules->workers_clause)
-    say (words, "%u worker%s x %u lanes = ", plan->workers,
-         plural (plan->workers), plan->vector_length);
-  say (words, "%" PRIu64 " threads on %s: ", threads_of (plan),
-       launch->device->name);
+    {
+      say_count (words, plan->workers, "worker");
+      say (words, " x %u lanes = ", plan->vector_length);
+    }
+  say_count (words, threads_of (plan), "thread");
+  say (words, " on %s: ", launch->device->name);
   say_limit (words, launch, plan->exceeded);
   say (words, "; ");
   say_cure (words, launch, plan);
@@ -199,7 +216,7 @@ say_no_fit (struct words *words, const struct wf_launch *launch,
 
 static void
 say_reason (struct words *words, const struct wf_launch *launch,
-            const struct warpfit_plan *plan, uint32_t reason, uint32_t asked,
+            const struct warpfit_plan *plan, uint32_t reason, uint64_t asked,
             uint32_t limit)
 {
   uint32_t sms = wf_max (launch->device->sm_count, 1);
@@ -210,23 +227,30 @@ say_reason (struct words *words, const struct wf_launch *launch,
     {
     case WARPFIT_REASON_LOWERED:
       if (asked)
-        say (words, ", lowered from %u because ", asked);
+        say (words, ", lowered from %" PRIu64 " because ", asked);
       else
         say (words, ", lowered because ");
       say_limit (words, launch, limit);
       break;
     case WARPFIT_REASON_BEST_OCCUPANCY:
-      say (words, ", for the best occupancy");
+      say (words, ", for the best occupancy%s",
+           launch->rules->least_workers ? " that costs no block" : "");
       break;
     case WARPFIT_REASON_FEW_GANGS:
-      say (words, ", the most that fit, since the gangs cannot fill the GPU");
+      say (words, ", the most that fit, since the %ss cannot fill the GPU",
+           gang_name (launch));
       break;
     case WARPFIT_REASON_WHOLE_WAVES:
-      say (words, ", %" PRIu64 " wave%s of %u block%s on each of %u SM%s",
-           waves, plural (waves), blocks, plural (blocks), sms, plural (sms));
+      say (words, ", %" PRIu64 " wave%s of %u block%s", waves, plural (waves),
+           blocks, plural (blocks));
+      if (launch->device->sm_count)
+        say (words, " on each of %u SM%s", sms, plural (sms));
+      else
+        say (words, ", for each SM");
       break;
     case WARPFIT_REASON_RESIDENT:
-      say (words, ", cut from %u to the blocks that can be resident", asked);
+      say (words, ", cut from %" PRIu64 " to the blocks that can be resident",
+           asked);
       break;
     case WARPFIT_REASON_TRIP_COUNT:
       say (words, ", enough for %" PRIu64 " iteration%s",
@@ -250,14 +274,17 @@ wf_explain (const struct wf_launch *launch, const struct warpfit_plan *plan,
       return words.length;
     }
 
-  say (&words, "%u gang%s", plan->gangs, plural (plan->gangs));
+  say_count (&words, plan->gangs, gang_name (launch));
   say_reason (&words, launch, plan, plan->gangs_reason, request->gangs,
               plan->gangs_limit);
-  say (&words, "; %u worker%s", plan->workers, plural (plan->workers));
-  if (request->workers && !request->vector_length)
-    say (&words, " of %u lanes", plan->vector_length);
-  say_reason (&words, launch, plan, plan->workers_reason, request->workers,
-              plan->workers_limit);
+
+  /* With no name for a worker, count threads.  */
+  const char *worker = launch->rules->worker_name;
+  uint64_t unit = worker ? 1 : plan->vector_length;
+  say (&words, "; ");
+  say_count (&words, plan->workers * unit, worker ? worker : "thread");
+  say_reason (&words, launch, plan, plan->workers_reason,
+              request->workers * unit, plan->workers_limit);
   return words.length;
 }
 

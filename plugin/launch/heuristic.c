@@ -44,13 +44,9 @@ distance_from_preferred (uint32_t threads)
 static uint32_t
 best_occupancy (const struct wf_launch *launch, uint32_t unit, uint32_t most)
 {
-  uint32_t least
-      = launch->request->workers
-            ? 1
-            : wf_max (wf_min (most, launch->rules->least_workers), 1);
-  uint32_t best = least, best_resident = 0;
+  uint32_t best = 1, best_resident = 0;
 
-  for (uint32_t count = least; count <= most; count++)
+  for (uint32_t count = 1; count <= most; count++)
     {
       uint32_t threads = count * unit;
       uint32_t resident = threads * blocks_per_sm (launch, threads);
@@ -67,21 +63,42 @@ best_occupancy (const struct wf_launch *launch, uint32_t unit, uint32_t most)
   return best;
 }
 
+/* Return the largest count from LEAST to MOST whose wave has GANGS blocks.  */
+
+static uint32_t
+largest_holding (const struct wf_launch *launch, uint32_t unit, uint32_t least,
+                 uint32_t most, uint32_t gangs)
+{
+  while (least < most && wf_wave (launch, (least + 1) * unit) >= gangs)
+    least++;
+  return least;
+}
+
 uint32_t
 wf_propose_block (const struct wf_launch *launch, uint32_t unit, uint32_t most,
                   uint32_t *reason)
 {
   const struct warpfit_request *request = launch->request;
-  uint32_t count = best_occupancy (launch, unit, most);
+  const struct warpfit_rules *rules = launch->rules;
+  uint32_t least = request->workers ? 0 : wf_min (most, rules->least_workers);
+  uint32_t count = least ? largest_holding (launch, unit, least, most,
+                                            wf_wave (launch, least * unit))
+                         : best_occupancy (launch, unit, most);
 
   *reason = WARPFIT_REASON_BEST_OCCUPANCY;
 
-  /* Too few gangs to fill the GPU: only larger ones add threads.  */
-  if (request->gangs && request->gangs < wf_wave (launch, count * unit)
-      && count < most)
+  /* Too few gangs to fill the GPU: only larger ones add threads.  A grid that
+     is cut to one wave must not lose any by it.  */
+  if (request->gangs && request->gangs < wf_wave (launch, count * unit))
     {
-      count = most;
-      *reason = WARPFIT_REASON_FEW_GANGS;
+      uint32_t largest
+          = rules->flags & WARPFIT_RULE_RESIDENT_GRID
+                ? largest_holding (launch, unit, count, most, request->gangs)
+                : most;
+
+      if (largest > count)
+        *reason = WARPFIT_REASON_FEW_GANGS;
+      count = largest;
     }
 
   /* A short loop: threads with no iteration would only be in the way.  */

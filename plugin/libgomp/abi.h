@@ -74,12 +74,13 @@ struct wf_gcc_handle
   int registers, max_threads;
 };
 
-/* The start of libgomp 12's record of a region's mappings.  */
+/* The start of libgomp's record of an OpenACC region's mappings.  */
 
-struct wf_gomp12_mappings
+struct wf_gomp_mappings
 {
-  uintptr_t unused[4];
-  void *allocation;
+  uintptr_t references; /* One, and one for each object that it has mapped.  */
+  uintptr_t unused[3];
+  void *allocation; /* Read only under libgomp 12.  */
 };
 
 /* The start of libgomp's OpenACC state for a thread.  */

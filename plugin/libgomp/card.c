@@ -110,19 +110,26 @@ wf_card_open (int ordinal)
   if (card->driver->cuCtxGetCurrent (&card->context) != CUDA_SUCCESS
       || !card->context)
     return "the driver does not tell its CUDA context";
+  card->shared_with_gcc = false;
   card->open = true;
   return NULL;
+}
+
+bool
+wf_card_is_current (const struct wf_card *card)
+{
+  CUcontext current;
+
+  return card->driver->cuCtxGetCurrent (&current) == CUDA_SUCCESS
+         && current == card->context;
 }
 
 CUresult
 wf_card_bind (const struct wf_card *card)
 {
-  CUcontext current;
-
-  if (card->driver->cuCtxGetCurrent (&current) == CUDA_SUCCESS
-      && current == card->context)
-    return CUDA_SUCCESS;
-  return card->driver->cuCtxSetCurrent (card->context);
+  return wf_card_is_current (card)
+             ? CUDA_SUCCESS
+             : card->driver->cuCtxSetCurrent (card->context);
 }
 
 CUresult

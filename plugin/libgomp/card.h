@@ -18,8 +18,8 @@ struct wf_stacks
   CUdeviceptr base;
   uint64_t bytes;
 
-  /* More was wanted, and the program has freed nothing since.  */
-  atomic_bool cramped;
+  /* Launches to go before trying again for more, if memory was short.  */
+  atomic_int patience;
 
   /* What GCC's plugin keeps for the launches that are left to it.  */
   _Atomic uint64_t held_by_gcc;
@@ -33,6 +33,11 @@ struct wf_card
   int ordinal;
   atomic_bool open;
   CUcontext context;
+
+  /* An image was left to GCC's plugin.  It may be in another context, and we
+     do not see its launches, so no block is recycled.  */
+  atomic_bool shared_with_gcc;
+
   struct warpfit_device *device;
   const struct wf_driver *driver;
 
@@ -63,6 +68,10 @@ struct wf_card *wf_card_find (int ordinal);
    that cannot be done, return the reason, which lasts.  */
 
 const char *wf_card_open (int ordinal);
+
+/* Return whether CARD's own context is current.  */
+
+bool wf_card_is_current (const struct wf_card *card);
 
 /* Make CARD's own context current, as a launch needs.  */
 

@@ -62,26 +62,67 @@ constant (const char *operand, uint64_t *value)
   return end != operand && !*end;
 }
 
-/* With a trip count that is unknown, the code divides it by the gangs, or by
-   their product with the other sizes.  */
+/* Return the code that works out a gang's share: from the line that reads its
+   number, at GANG in BODY, until the share is bounded or first tested.  What
+   follows is the program's own arithmetic.  */
+
+static struct wf_ptx_body
+partition_at (const struct wf_ptx_body *body, const char *gang)
+{
+  struct instruction insn;
+
+  while (gang > body->start && gang[-1] != '\n')
+    gang--;
+
+  struct wf_ptx_body partition = { gang, gang };
+  while ((gang = read_line (gang, body->end, &insn))
+         && !strchr ("$@", *insn.opcode))
+    {
+      partition.end = gang < body->end ? gang : body->end;
+      if (is (&insn, "min.", 3) || is (&insn, "setp.", 3))
+        break;
+    }
+  return partition;
+}
+
+/* Return whether VALUE is a count of gangs whose low bits DIM has, or its
+   product with the other sizes.  */
 
 static bool
-divides_by_more (const struct wf_ptx_body *body, const unsigned short *dim)
+is_cut_count (uint64_t value, const unsigned short *dim)
 {
   uint64_t workers = dim[WF_WORKER] ? dim[WF_WORKER] : 1;
   const uint64_t factors[]
       = { 1, workers, dim[WF_VECTOR], workers * dim[WF_VECTOR] };
+
+  for (size_t i = 0; i < sizeof factors / sizeof *factors; i++)
+    if (value <= UINT32_MAX && value % factors[i] == 0
+        && value / factors[i] >= DIM_RANGE
+        && value / factors[i] % DIM_RANGE == dim[WF_GANG])
+      return true;
+  return false;
+}
+
+/* A trip count that is unknown is divided by such a count, after one less is
+   added to round up.  If the image says that the gangs are open, any trip count
+   that needs so many is a sign too.  */
+
+static bool
+shows_more (const struct wf_ptx_body *partition, const unsigned short *dim)
+{
   struct instruction insn;
   uint64_t value;
 
-  for (const char *line = body->start;
-       (line = read_line (line, body->end, &insn));)
-    if ((is (&insn, "div.", 3) || (is (&insn, "mul.lo.", 3) && !dim[WF_WORKER]))
-        && constant (insn.operands[2], &value) && value <= UINT32_MAX)
-      for (size_t i = 0; i < sizeof factors / sizeof *factors; i++)
-        if (value % factors[i] == 0 && value / factors[i] >= DIM_RANGE
-            && value / factors[i] % DIM_RANGE == dim[WF_GANG])
-          return true;
+  for (const char *line = partition->start;
+       (line = read_line (line, partition->end, &insn));)
+    {
+      if (insn.count != 3 || !constant (insn.operands[2], &value))
+        continue;
+      if (is (&insn, "min.", 3)
+              ? !dim[WF_GANG] && value >= DIM_RANGE
+              : is_cut_count (value + is (&insn, "add.", 3), dim))
+        return true;
+    }
   return false;
 }
 
@@ -192,11 +233,7 @@ wf_gangs_were_cut (const struct wf_ptx_body *body,
   if (!gang || find (body, "%nctaid.x"))
     return false;
 
-  /* It knows the count, then, although the image says that it is open.  */
-  if (!dim[WF_GANG])
-    return true;
-
-  while (gang > body->start && gang[-1] != '\n')
-    gang--;
-  return divides_by_more (body, dim) || stops_short (gang, body->end, dim);
+  struct wf_ptx_body partition = partition_at (body, gang);
+  return shows_more (&partition, dim)
+         || (dim[WF_GANG] && stops_short (partition.start, partition.end, dim));
 }

@@ -14,6 +14,13 @@
 #include "libgomp/stacks.h"
 #include "libgomp/tuning.h"
 
+static void
+leave_alone (struct wf_card *card, const char *why)
+{
+  card->shared_with_gcc = true;
+  wf_report_left_alone ("an image", why);
+}
+
 /* Return a record for DATA, or null if it is to be left to GCC's plugin.  */
 
 static struct wf_image *
@@ -23,7 +30,15 @@ new_image (struct wf_card *card, unsigned version,
   if (version >> 16 > WF_NEWEST_INTERFACE
       || (version & 0xffff) != WF_IMAGE_LAYOUT)
     {
-      wf_report_left_alone ("an image", "its format is unknown");
+      leave_alone (card, "its format is unknown");
+      return NULL;
+    }
+
+  /* GCC's plugin loads it into any context for this GPU that is current, such
+     as one that a CUDA library has made since the card was opened.  */
+  if (wf_card_attach (card) != CUDA_SUCCESS || !wf_card_is_current (card))
+    {
+      leave_alone (card, "it was loaded under another CUDA context");
       return NULL;
     }
 
@@ -31,7 +46,7 @@ new_image (struct wf_card *card, unsigned version,
       = calloc (1, sizeof *image + data->kernel_count * sizeof *image->kernels);
   if (!image)
     {
-      wf_report_left_alone ("an image", "out of memory");
+      leave_alone (card, "out of memory");
       return NULL;
     }
 
@@ -63,8 +78,7 @@ load_image (int ordinal, unsigned version, const void *data,
                               host_indirect);
 
   /* The module's variables may need the room.  */
-  if (wf_card_attach (card) == CUDA_SUCCESS)
-    wf_stacks_release (card);
+  wf_stacks_release (card);
 
   struct wf_load load
       = { version, table, wf_host.gcc >= 13 ? reverse_table : NULL,
@@ -72,7 +86,7 @@ load_image (int ordinal, unsigned version, const void *data,
   int count = wf_load_through_gcc (image, image->data, &load);
   if (count >= 0 && !wf_load_take_handles (image, &load, count))
     {
-      wf_report_left_alone ("an image", "its kernels are of an unknown form");
+      leave_alone (card, "its kernels are of an unknown form");
       free_image (image);
       return count;
     }

@@ -48,7 +48,7 @@ wf_memory_free_doomed (struct wf_card *card)
         wf_gcc.free (card->ordinal, address);
       else
         card->driver->cuMemFree ((CUdeviceptr) address);
-      card->stacks.cramped = false;
+      card->stacks.patience = 0;
     }
 }
 
@@ -80,7 +80,6 @@ allocate (struct wf_card *card, size_t size, bool profiling)
   if (wf_card_attach (card) != CUDA_SUCCESS)
     return wf_gcc.alloc (card->ordinal, size);
 
-  wf_memory_free_doomed (card);
   CUresult result = driver->cuMemAlloc (&address, size);
   if (result == CUDA_SUCCESS && !profiling)
     return (void *) address;
@@ -108,8 +107,12 @@ wf_offload_alloc (int ordinal, size_t size)
     return wf_gcc.alloc (ordinal, size);
 
   bool profiling = wf_host_profiling ();
-  void *address = profiling ? NULL : wf_pool_take (&card->pool, size);
+  void *address = NULL;
 
+  if (card->pool.has_doomed && wf_card_attach (card) == CUDA_SUCCESS)
+    wf_memory_free_doomed (card);
+  if (!profiling && !card->shared_with_gcc)
+    address = wf_pool_take (&card->pool, size);
   latest.recycled = address != NULL;
   if (!address)
     address = allocate (card, size, profiling);
@@ -133,7 +136,7 @@ wf_offload_free (int ordinal, void *address)
   if (wf_pool_keep (&card->pool, address)
       || (wf_queue_in_callback () && wf_pool_doom (&card->pool, address)))
     return true;
-  card->stacks.cramped = false;
+  card->stacks.patience = 0;
   return wf_gcc.free (ordinal, address);
 }
 
@@ -153,7 +156,7 @@ wf_offload_host2dev (int ordinal, void *to, const void *from, size_t size)
   const struct wf_card *card = wf_card_find (ordinal);
 
   latest.bound = uploads_directly (card, to, from, size)
-                 && wf_card_bind (card) == CUDA_SUCCESS
+                 && wf_card_is_current (card)
                  && card->driver->cuMemcpyHtoD ((CUdeviceptr) to, from, size)
                         == CUDA_SUCCESS;
   return latest.bound || wf_gcc.host2dev (ordinal, to, from, size);
@@ -169,7 +172,7 @@ wf_offload_openacc_async_host2dev (int ordinal, void *to, const void *from,
   const struct wf_card *card = wf_card_find (ordinal);
 
   latest.bound = uploads_directly (card, to, from, size)
-                 && (latest.bound || wf_card_bind (card) == CUDA_SUCCESS)
+                 && (latest.bound || wf_card_is_current (card))
                  && card->driver->cuMemcpyHtoDAsync (
                         (CUdeviceptr) to, from, size,
                         wf_gcc.openacc_cuda_get_stream (queue))
@@ -195,13 +198,13 @@ wf_offload_dev2host (int ordinal, void *to, const void *from, size_t size)
 }
 
 CUresult
-wf_memory_begin_launch (struct wf_card *card, const void *block)
+wf_memory_begin_launch (struct wf_card *card, const void *block, bool shareable)
 {
   bool own = in_latest (card, block, 0);
 
   latest.card = NULL;
   if (own)
-    wf_pool_adopt (&card->pool, latest.address, latest.size);
+    wf_pool_adopt (&card->pool, latest.address, latest.size, shareable);
 
   /* None of the program's code has run since its own block was allocated.  */
   return own && latest.bound ? CUDA_SUCCESS : wf_card_bind (card);

@@ -7,9 +7,11 @@
 
 /* Get ready to launch on CARD: make its context current, and if BLOCK, which
    holds the launch's data, is in the memory that libgomp has just allocated
-   on this thread, keep that for later launches.  */
+   on this thread, keep that for later launches.  SHAREABLE is as for
+   wf_pool_adopt.  */
 
-CUresult wf_memory_begin_launch (struct wf_card *card, const void *block);
+CUresult wf_memory_begin_launch (struct wf_card *card, const void *block,
+                                 bool shareable);
 
 /* Note that an OpenMP launch on CARD has just ended, after which libgomp may
    read its settings back from the range SETTINGS.  */

@@ -12,7 +12,7 @@ struct call
 {
   struct wf_arguments arguments;
   unsigned *dims;
-  struct wf_gomp12_mappings *mappings;
+  struct wf_gomp_mappings *mappings;
   struct wf_gomp_queue *queue; /* Null for a launch that is waited for.  */
 };
 
@@ -130,12 +130,18 @@ execute (void *handle, const struct call *call)
 
   /* Under libgomp 12 the region's own block has its private scalars.  */
   struct wf_card *card = kernel->image->card;
+  const struct wf_gomp_mappings *mappings = call->mappings;
   CUresult result = wf_memory_begin_launch (
-      card, wf_host.gcc >= 13 ? (const void *) call->arguments.device
-            : call->mappings  ? call->mappings->allocation
-                              : NULL);
+      card,
+      wf_host.gcc >= 13 ? (const void *) call->arguments.device
+      : mappings        ? mappings->allocation
+                        : NULL,
+      !mappings || mappings->references != 1);
   if (result != CUDA_SUCCESS)
     wf_card_fatal (card, "cuCtxSetCurrent", result);
+
+  if (call->queue)
+    wf_pool_note_async (&card->pool);
 
   struct wf_sizes sizes = { .kernel = kernel };
   wf_kernel_prepare (kernel, call->dims[WF_GANG] != 0);

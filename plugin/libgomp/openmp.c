@@ -123,15 +123,16 @@ launch (struct wf_sizes *sizes, void *variables, const char **call)
   const struct warpfit_plan *plan = &sizes->plan;
   uint64_t stack = sizes->launch.rules->stack_per_warp;
   void *parameters[] = { &variables, &card->stacks.base, &stack };
+  uint64_t wanted = plan->stack_bytes;
   CUresult result;
 
-  for (uint64_t wanted = plan->stack_bytes;;)
+  for (bool again = false;; again = true)
     {
       *call = "cuMemAlloc";
       if ((result = provide_stacks (sizes, wanted)))
         return result;
-      if (plan->gangs_limit == WARPFIT_LIMIT_STACKS)
-        card->stacks.cramped = true;
+      if (again)
+        wf_stacks_settle (card);
 
       wf_host.debug (0,
                      "  GOMP_OFFLOAD_run: kernel %s: launch [(teams: %u), 1, "
@@ -169,7 +170,7 @@ wf_offload_run (int ordinal, void *handle, void *variables, void **words)
     }
 
   struct wf_card *card = kernel->image->card;
-  CUresult result = wf_memory_begin_launch (card, variables);
+  CUresult result = wf_memory_begin_launch (card, variables, true);
   if (result != CUDA_SUCCESS)
     wf_card_fatal (card, "cuCtxSetCurrent", result);
 

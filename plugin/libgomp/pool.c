@@ -17,9 +17,13 @@ struct wf_block
 {
   void *address;
   size_t size;
+  const void *sharer; /* The thread that adopted it, if it is shareable.  */
   LIST_ENTRY (wf_block) link; /* In one of the pool's lists.  */
   TAILQ_ENTRY (wf_block) age;
 };
+
+/* Its address stands for the thread.  */
+static __thread char this_thread;
 
 static size_t
 bucket (uintptr_t key)
@@ -55,9 +59,15 @@ move_idle (struct wf_pool *pool, struct wf_block *block,
   move (block, list);
 }
 
+static void
+doom_oldest (struct wf_pool *pool)
+{
+  move_idle (pool, TAILQ_FIRST (&pool->by_age), &pool->doomed);
+  pool->has_doomed = true;
+}
+
 static bool
-add (struct wf_pool *pool, struct wf_block_list *list, void *address,
-     size_t size)
+add (struct wf_pool *pool, struct wf_block_list *list, struct wf_block facts)
 {
   struct wf_block *block = LIST_FIRST (&pool->spare);
 
@@ -66,20 +76,46 @@ add (struct wf_pool *pool, struct wf_block_list *list, void *address,
   else if (!(block = malloc (sizeof *block)))
     return false;
 
-  block->address = address;
-  block->size = size;
+  *block = facts;
   LIST_INSERT_HEAD (list, block, link);
   return true;
 }
 
 void
-wf_pool_adopt (struct wf_pool *pool, void *address, size_t size)
+wf_pool_adopt (struct wf_pool *pool, void *address, size_t size, bool shareable)
 {
   if (size > WF_POOL_LARGEST_BLOCK)
     return;
   pthread_mutex_lock (&pool->lock);
-  add (pool, &pool->busy[bucket ((uintptr_t) address)], address, size);
+  add (pool, &pool->busy[bucket ((uintptr_t) address)],
+       (struct wf_block){ .address = address,
+                          .size = size,
+                          .sharer = shareable ? &this_thread : NULL });
   pthread_mutex_unlock (&pool->lock);
+}
+
+void
+wf_pool_note_async (struct wf_pool *pool)
+{
+  const void *known = pool->async_thread;
+
+  if (!known
+      && atomic_compare_exchange_strong (&pool->async_thread, &known,
+                                         &this_thread))
+    return;
+  if (known != &this_thread && known != pool)
+    pool->async_thread = pool;
+}
+
+/* If another thread's async region found data present in BLOCK, libgomp frees
+   it with that kernel still queued, and counts on the driver to wait.  */
+
+static bool
+may_be_in_use (const struct wf_pool *pool, const struct wf_block *block)
+{
+  const void *thread = pool->async_thread;
+
+  return block->sharer && thread && thread != block->sharer;
 }
 
 bool
@@ -91,7 +127,9 @@ wf_pool_keep (struct wf_pool *pool, void *address)
       = LIST_FIRST (&pool->busy[bucket ((uintptr_t) address)]);
   while (block && block->address != address)
     block = LIST_NEXT (block, link);
-  if (block)
+
+  bool kept = block && !may_be_in_use (pool, block);
+  if (kept)
     {
       move (block, &pool->idle[bucket (block->size)]);
       TAILQ_INSERT_TAIL (&pool->by_age, block, age);
@@ -99,11 +137,13 @@ wf_pool_keep (struct wf_pool *pool, void *address)
       pool->idle_bytes += block->size;
       while (pool->idle_count > MAX_IDLE_COUNT
              || pool->idle_bytes > MAX_IDLE_BYTES)
-        move_idle (pool, TAILQ_FIRST (&pool->by_age), &pool->doomed);
+        doom_oldest (pool);
     }
+  else if (block)
+    move (block, &pool->spare);
 
   pthread_mutex_unlock (&pool->lock);
-  return block != NULL;
+  return kept;
 }
 
 void *
@@ -130,7 +170,9 @@ bool
 wf_pool_doom (struct wf_pool *pool, void *address)
 {
   pthread_mutex_lock (&pool->lock);
-  bool added = add (pool, &pool->doomed, address, 0);
+  bool added
+      = add (pool, &pool->doomed, (struct wf_block){ .address = address });
+  pool->has_doomed = true;
   pthread_mutex_unlock (&pool->lock);
   return added;
 }
@@ -140,7 +182,7 @@ wf_pool_doom_all (struct wf_pool *pool)
 {
   pthread_mutex_lock (&pool->lock);
   while (!TAILQ_EMPTY (&pool->by_age))
-    move_idle (pool, TAILQ_FIRST (&pool->by_age), &pool->doomed);
+    doom_oldest (pool);
   for (size_t i = 0; i < WF_POOL_BUCKETS; i++)
     while (!LIST_EMPTY (&pool->busy[i]))
       move (LIST_FIRST (&pool->busy[i]), &pool->spare);
@@ -160,6 +202,8 @@ wf_pool_next_doomed (struct wf_pool *pool)
       address = block->address;
       move (block, &pool->spare);
     }
+  else
+    pool->has_doomed = false;
 
   pthread_mutex_unlock (&pool->lock);
   return address;

@@ -6,6 +6,7 @@
 #define WF_POOL_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/queue.h>
@@ -27,17 +28,29 @@ struct wf_pool
   size_t idle_count, idle_bytes;
   struct wf_block_list doomed; /* To be freed when the driver can be called. */
   struct wf_block_list spare;  /* Records that describe nothing.  */
+  atomic_bool has_doomed;      /* This may be read with no lock.  */
+
+  /* The one thread that has made async launches; or null, or the pool itself
+     if there are several.  */
+  const void *_Atomic async_thread;
 };
 
 void wf_pool_init (struct wf_pool *pool);
 
-/* Note that the SIZE bytes at ADDRESS were allocated for a launch, so that
-   they can be kept when libgomp frees them.  */
+/* Note that the SIZE bytes at ADDRESS were allocated for a launch by this
+   thread, so that they can be kept when libgomp frees them.  SHAREABLE says
+   that they may hold mapped data, which other threads can find present.  */
 
-void wf_pool_adopt (struct wf_pool *pool, void *address, size_t size);
+void wf_pool_adopt (struct wf_pool *pool, void *address, size_t size,
+                    bool shareable);
 
-/* If ADDRESS was adopted, keep it and return true.  The oldest idle blocks are
-   doomed if there are too many.  */
+/* Note that this thread is about to make an async launch.  */
+
+void wf_pool_note_async (struct wf_pool *pool);
+
+/* If ADDRESS was adopted, and no other thread's queued kernel can be using it,
+   keep it and return true.  The oldest idle blocks are doomed if there are too
+   many.  */
 
 bool wf_pool_keep (struct wf_pool *pool, void *address);
 

@@ -8,6 +8,14 @@
 
 #define MOST_LEFT_FREE ((uint64_t) 32 * 1024 * 1024)
 
+/* Memory that is freed through libgomp ends the wait at once, but cudaFree and
+   other processes free it unseen.  */
+
+enum
+{
+  LAUNCHES_BETWEEN_TRIES = 256
+};
+
 static uint64_t
 less_the_drivers_share (uint64_t bytes)
 {
@@ -28,6 +36,12 @@ uint64_t
 wf_stacks_room (const struct wf_card *card)
 {
   return less_the_drivers_share (free_memory (card));
+}
+
+void
+wf_stacks_settle (struct wf_card *card)
+{
+  card->stacks.patience = LAUNCHES_BETWEEN_TRIES;
 }
 
 void
@@ -65,7 +79,8 @@ wf_stacks_grow (struct wf_card *card, uint64_t wanted, uint64_t block,
 {
   struct wf_stacks *stacks = &card->stacks;
 
-  if (stacks->bytes >= wanted || (stacks->bytes >= block && stacks->cramped))
+  if (stacks->bytes >= wanted
+      || (stacks->bytes >= block && stacks->patience-- > 0))
     return CUDA_SUCCESS;
 
   uint64_t room = free_memory (card) + stacks->bytes;
@@ -82,6 +97,8 @@ wf_stacks_grow (struct wf_card *card, uint64_t wanted, uint64_t block,
            && bytes > stack)
       bytes = bytes > block ? bytes / block / 2 * block : bytes - stack;
 
-  stacks->cramped = stacks->bytes < wanted;
+  stacks->patience = 0;
+  if (stacks->bytes < wanted)
+    wf_stacks_settle (card);
   return result;
 }

@@ -8,10 +8,15 @@
 
 /* With the stacks' lock held, try to make them WANTED bytes or more.  If the
    card is short of memory, settle for a multiple of BLOCK bytes, or at worst
-   of STACK bytes, and set the cramped flag.  Fail only if there are none.  */
+   of STACK bytes, and do not try again for a while.  Fail only if there
+   are none.  */
 
 CUresult wf_stacks_grow (struct wf_card *card, uint64_t wanted, uint64_t block,
                          uint64_t stack);
+
+/* With the lock held, put off the next try for more.  */
+
+void wf_stacks_settle (struct wf_card *card);
 
 /* With the lock held, free them.  */
 

@@ -120,7 +120,7 @@ static const struct
   { "stacks with no limit", "h100", OMP, { 0 }, { 10, 32, 32 }, 0, 0, 10, 32, 0, "" },
   { "gangs are lowered for stacks", "h100", OMP, { 0 }, { 10, 8, 32 },
     GANGS | WORKERS, 80 * STACK - 1, 9, 8, WARPFIT_LIMIT_STACKS,
-    "9 gangs, lowered from 10 because each warp needs a stack of 128 KiB" },
+    "9 blocks, lowered from 10 because each warp needs a stack of 128 KiB" },
   { "then workers are", "h100", OMP, { 0 }, { 10, 8, 32 }, GANGS | WORKERS,
     7 * STACK, 1, 7, WARPFIT_LIMIT_STACKS, "" },
   { "workers alone are, for fixed gangs", "h100", OMP, { 0 }, { 10, 8, 32 },

@@ -69,8 +69,12 @@ static void
 check_openmp (void)
 {
   expect ("OpenMP gets one wave", 32, REQUEST (OMP), 8 * 132, 8, 32, "1 wave");
-  expect ("an OpenMP team has 8 threads or more", 72, REQUEST (OMP), 2 * 132,
-          14, 32, "");
+  expect ("an OpenMP team grows from 8 threads only if that costs no team", 72,
+          REQUEST (OMP), 3 * 132, 9, 32, "396 blocks, 1 wave");
+  expect ("a heavy OpenMP team gets all that fit", 168, REQUEST (OMP), 132, 12,
+          32, "12 threads");
+  expect ("teams below a wave all stay resident", 64,
+          REQUEST (OMP, .gangs = 390), 390, 10, 32, "the most that fit");
   expect ("a thread limit is kept to", 32, REQUEST (OMP, .workers = 3),
           21 * 132, 3, 32, "");
   expect ("teams are cut to those that are resident", 32,
@@ -87,7 +91,7 @@ check_other_runtimes (void)
   expect ("a runtime's own waves", 32, REQUEST (.rules = &rules), 5 * 1056, 8,
           32, "5 waves");
   expect ("an open vector", 32, REQUEST (.workers = 1), 2112, 1, 256,
-          "1 worker of 256 lanes");
+          "256 threads, for the best");
   expect ("an open vector under 16 of GCC's workers", 32,
           REQUEST (ACC, .gangs = 1, .workers = 16), 1, 16, 32, "");
   expect ("no more gangs than a loop can use", 32, REQUEST (.iterations = 1025),

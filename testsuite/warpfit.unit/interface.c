@@ -140,7 +140,7 @@ check_sizes (void)
   plan = plan_for ("h100", KERNEL (), REQUEST ());
   size_t length = warpfit_plan_explain (device, KERNEL (), REQUEST (), &plan,
                                         text, sizeof text);
-  check (length > 40 && !strcmp (text, "2112 ga")
+  check (length > 40 && !strcmp (text, "2112 bl")
              && warpfit_plan_explain (device, KERNEL (), REQUEST (), &plan,
                                       NULL, 0)
                     == length,
