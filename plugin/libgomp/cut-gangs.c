@@ -167,6 +167,10 @@ evaluate (const struct instruction *insn, const uint64_t *in, uint64_t *result)
 {
   if (is (insn, "mov.", 2) || is (insn, "cvt.", 2))
     *result = in[0];
+  else if (is (insn, "neg.", 2))
+    *result = -in[0];
+  else if (is (insn, "and.", 3))
+    *result = in[0] & in[1];
   else if (is (insn, "add.", 3))
     *result = in[0] + in[1];
   else if (is (insn, "sub.", 3))
