@@ -135,8 +135,9 @@ explain (const struct axis *axis, char *text, size_t size)
 
   size_t used = strlen (text);
   snprintf (text + used, size - used,
-            "%s%" PRIu32 " %s, not %" PRIu32 " (%s%s)", used ? ", and " : "",
-            axis->planned, axis->name, axis->pinned, why, limit);
+            "%s%" PRIu32 " %s%s, not %" PRIu32 " (%s%s)", used ? ", and " : "",
+            axis->planned, axis->name, axis->planned == 1 ? "" : "s",
+            axis->pinned, why, limit);
 }
 
 static void
@@ -145,10 +146,10 @@ warn_unless_obeyed (struct wf_pin *pin, const struct wf_tuning_subject *subject,
                     const struct warpfit_plan *plan)
 {
   const struct axis axes[]
-      = { { subject->openmp ? "teams" : "gangs", pin->sizes.gangs,
+      = { { subject->openmp ? "team" : "gang", pin->sizes.gangs,
             subject->compiled[0], request->gangs, plan->gangs,
             plan->gangs_limit },
-          { subject->openmp ? "threads" : "workers", pin->sizes.workers,
+          { subject->openmp ? "thread" : "worker", pin->sizes.workers,
             subject->compiled[1], request->workers, plan->workers,
             plan->workers_limit } };
   char text[256] = "";

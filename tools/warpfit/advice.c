@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "render-json.h"
+#include "render-record.h"
 #include "render-text.h"
 #include "target.h"
 
@@ -86,8 +87,8 @@ few_gangs (const struct wf_verdict *verdict,
   if (!gangs || gangs >= device->sm_count || verdict->record.serial_loop)
     return NULL;
   return wf_format ("its grid is fixed at %s, which leaves %u of %u SMs idle",
-                    wf_counted (gangs, "gang"), device->sm_count - gangs,
-                    device->sm_count);
+                    wf_counted (gangs, wf_gang_noun (verdict->record.model)),
+                    device->sm_count - gangs, device->sm_count);
 }
 
 static const char *

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "render-record.h"
 #include "target.h"
 
 uint32_t

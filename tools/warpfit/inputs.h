@@ -38,20 +38,4 @@ void wf_inputs_read (struct wf_inputs *inputs);
 
 json_t *wf_input_errors_json (const struct wf_inputs *inputs);
 
-/* Return such as "sm_90a", or null if RECORD states no architecture.  */
-
-const char *wf_record_arch (const struct wf_record *record);
-
-/* Return "log", "cubin" or "ptx".  */
-
-const char *wf_record_kind (const struct wf_record *record);
-
-/* Return "OpenACC" or "OpenMP", or null for other kernels.  */
-
-const char *wf_model_name (enum wf_offload_model model);
-
-/* Return an object with what RECORD states.  FILE may be null.  */
-
-json_t *wf_record_json (const char *file, const struct wf_record *record);
-
 #endif

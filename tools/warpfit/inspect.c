@@ -4,6 +4,7 @@
 #include "names.h"
 #include "options.h"
 #include "render-json.h"
+#include "render-record.h"
 #include "render-text.h"
 
 struct arguments

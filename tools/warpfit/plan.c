@@ -9,6 +9,7 @@
 #include "names.h"
 #include "options.h"
 #include "render-json.h"
+#include "render-record.h"
 #include "render-text.h"
 #include "speed.h"
 #include "survey.h"
@@ -105,9 +106,7 @@ static const char *
 geometry (enum wf_offload_model model, uint32_t gangs, uint32_t workers,
           uint32_t vector_length)
 {
-  const char *gang = model == WF_OFFLOAD_OPENACC  ? "gang"
-                     : model == WF_OFFLOAD_OPENMP ? "team"
-                                                  : "block";
+  const char *gang = wf_gang_noun (model);
   const char *grid = gangs ? wf_counted (gangs, gang) : wf_format ("%ss", gang);
 
   if (model == WF_OFFLOAD_NONE)

@@ -4,6 +4,7 @@
 
 #include "advice.h"
 #include "render-json.h"
+#include "render-record.h"
 
 static json_t *
 images_json (const struct wf_choice *choice, const struct wf_arch *arch)
