@@ -144,7 +144,8 @@ wf_baseline_take (struct wf_baseline *baseline,
   const json_t *occupancy = json_object_get (kernel, "occupancy");
   struct wf_earlier earlier
       = { json_is_number (occupancy) ? json_number_value (occupancy) : NAN,
-          figure (kernel, "registers"), figure (kernel, "static_shared") };
+          figure (kernel, "registers"), figure (kernel, "static_shared"),
+          figure (kernel, "threads") };
 
   json_array_remove (list, place);
   json_decref (name);

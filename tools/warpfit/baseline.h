@@ -11,8 +11,8 @@ struct wf_baseline;
 
 struct wf_earlier
 {
-  double occupancy;                  /* NAN if it was unknown or absent.  */
-  uint32_t registers, static_shared; /* Or WF_UNSTATED.  */
+  double occupancy; /* NAN if it was unknown or absent.  */
+  uint32_t registers, static_shared, threads; /* Or WF_UNSTATED.  */
 };
 
 /* Read the file PATH, or end the command with the cause.  */

@@ -208,6 +208,9 @@ loss_text (const struct wf_verdict *verdict, const struct wf_earlier *earlier)
       "kernel '%s' lost occupancy, from %s to %s", verdict->kernel.name,
       wf_percent (earlier->occupancy), occupancy_text (verdict));
 
+  /* A block that was left open only follows the other figures.  */
+  if (verdict->request.workers)
+    text = add_change (text, "threads", earlier->threads, verdict->threads);
   text = add_change (text, "registers", earlier->registers,
                      verdict->record.registers);
   return add_change (text, "shared memory", earlier->static_shared,
