@@ -36,7 +36,7 @@ forward (void *handle, const struct call *call)
    and the workers are lowered only if they cannot launch.  */
 
 static void
-read_request (struct wf_sizes *sizes, const unsigned *dims)
+read_request (struct wf_sizing *sizes, const unsigned *dims)
 {
   const unsigned short *compiled = sizes->kernel->handle->kernel->dim;
   struct warpfit_request *request = &sizes->request;
@@ -61,7 +61,7 @@ read_request (struct wf_sizes *sizes, const unsigned *dims)
    its arguments could not be put on the card.  */
 
 static bool
-enqueue (struct wf_sizes *sizes, const struct call *call, CUresult *result)
+enqueue (struct wf_sizing *sizes, const struct call *call, CUresult *result)
 {
   struct wf_card *card = sizes->kernel->image->card;
   const struct warpfit_plan *plan = &sizes->plan;
@@ -91,7 +91,7 @@ enqueue (struct wf_sizes *sizes, const struct call *call, CUresult *result)
 /* Return false if the launch is yet to be made, by GCC's plugin.  */
 
 static bool
-launch (struct wf_sizes *sizes, const struct call *call)
+launch (struct wf_sizing *sizes, const struct call *call)
 {
   struct wf_card *card = sizes->kernel->image->card;
   CUresult result;
@@ -143,7 +143,7 @@ execute (void *handle, const struct call *call)
   if (call->queue)
     wf_pool_note_async (&card->pool);
 
-  struct wf_sizes sizes = { .kernel = kernel };
+  struct wf_sizing sizes = { .kernel = kernel };
   wf_kernel_prepare (kernel, call->dims[WF_GANG] != 0);
   read_request (&sizes, call->dims);
   if (!sizes.request.vector_length)

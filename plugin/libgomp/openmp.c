@@ -25,7 +25,7 @@ enum
    one that only the device can work out.  */
 
 static void
-read_request (struct wf_sizes *sizes, void **words)
+read_request (struct wf_sizing *sizes, void **words)
 {
   struct warpfit_request *request = &sizes->request;
 
@@ -62,7 +62,7 @@ read_request (struct wf_sizes *sizes, void **words)
    needs no more room for a launch that is no larger.  */
 
 static void
-hand_over (struct wf_sizes *sizes, void *variables)
+hand_over (struct wf_sizing *sizes, void *variables)
 {
   struct wf_card *card = sizes->kernel->image->card;
   const struct warpfit_plan *plan = &sizes->plan;
@@ -91,7 +91,7 @@ hand_over (struct wf_sizes *sizes, void *variables)
 /* Make the stacks enough for WANTED bytes, or lower the plan to them.  */
 
 static CUresult
-provide_stacks (struct wf_sizes *sizes, uint64_t wanted)
+provide_stacks (struct wf_sizing *sizes, uint64_t wanted)
 {
   struct wf_card *card = sizes->kernel->image->card;
   uint64_t stack = sizes->launch.rules->stack_per_warp;
@@ -117,7 +117,7 @@ provide_stacks (struct wf_sizes *sizes, uint64_t wanted)
    of the call to blame in *CALL.  */
 
 static CUresult
-launch (struct wf_sizes *sizes, void *variables, const char **call)
+launch (struct wf_sizing *sizes, void *variables, const char **call)
 {
   struct wf_card *card = sizes->kernel->image->card;
   const struct warpfit_plan *plan = &sizes->plan;
@@ -174,7 +174,7 @@ wf_offload_run (int ordinal, void *handle, void *variables, void **words)
   if (result != CUDA_SUCCESS)
     wf_card_fatal (card, "cuCtxSetCurrent", result);
 
-  struct wf_sizes sizes = { .kernel = kernel };
+  struct wf_sizing sizes = { .kernel = kernel };
   wf_kernel_prepare (kernel, false);
   read_request (&sizes, words);
   wf_sizes_choose (&sizes);

@@ -11,6 +11,7 @@
 #include "libgomp/layer.h"
 #include "libgomp/tally.h"
 #include "text.h"
+#include "tune/function-name.h"
 
 enum
 {
@@ -150,6 +151,24 @@ print_row (const struct table *table, const struct wf_tally *tally,
   print_difference (out, row, tally->card->device);
 }
 
+/* Name the function of a kernel whose own NAME is mangled.  */
+
+static void
+print_function (FILE *out, const char *name)
+{
+  char *symbol = strndup (name, strcspn (name, "$"));
+  char *function = symbol ? wf_function_name (symbol) : NULL;
+
+  if (function)
+    {
+      fputs ("    in ", out);
+      wf_put_text (out, function);
+      fputc ('\n', out);
+    }
+  free (function);
+  free (symbol);
+}
+
 static void
 print_tally (const struct wf_tally *tally, void *data)
 {
@@ -159,6 +178,7 @@ print_tally (const struct wf_tally *tally, void *data)
     return;
   for (size_t i = 0; i < tally->row_count; i++)
     print_row (table, tally, &tally->rows[i]);
+  print_function (table->out, tally->name);
   if (tally->unfitted_registers)
     fprintf (table->out,
              "    refitted from %u registers to suit its compiled-in size; "

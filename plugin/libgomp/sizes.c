@@ -10,7 +10,7 @@
 /* Plan with GCC's sizes in place of the heuristic's.  */
 
 static bool
-plan_as_gcc (struct wf_sizes *sizes)
+plan_as_gcc (struct wf_sizing *sizes)
 {
   struct wf_gcc_choice choice
       = wf_gcc_choice (&sizes->launch, sizes->workers_by_default);
@@ -27,7 +27,7 @@ plan_as_gcc (struct wf_sizes *sizes)
 }
 
 __attribute__ ((noreturn)) static void
-refuse (const struct wf_sizes *sizes)
+refuse (const struct wf_sizing *sizes)
 {
   const struct wf_kernel *kernel = sizes->kernel;
   const char *declined
@@ -43,7 +43,7 @@ refuse (const struct wf_sizes *sizes)
 }
 
 void
-wf_sizes_choose (struct wf_sizes *sizes)
+wf_sizes_choose (struct wf_sizing *sizes)
 {
   struct wf_kernel *kernel = sizes->kernel;
 
@@ -69,7 +69,7 @@ wf_sizes_choose (struct wf_sizes *sizes)
 }
 
 static void
-skip_timing (struct wf_sizes *sizes)
+skip_timing (struct wf_sizing *sizes)
 {
   if (sizes->timed)
     wf_trial_skip (sizes->kernel->tuning, &sizes->trial);
@@ -77,7 +77,7 @@ skip_timing (struct wf_sizes *sizes)
 }
 
 void
-wf_sizes_fit_stacks (struct wf_sizes *sizes, uint64_t bytes)
+wf_sizes_fit_stacks (struct wf_sizing *sizes, uint64_t bytes)
 {
   if (sizes->plan.stack_bytes <= bytes)
     return;
@@ -88,7 +88,7 @@ wf_sizes_fit_stacks (struct wf_sizes *sizes, uint64_t bytes)
 }
 
 static void
-count (const struct wf_sizes *sizes)
+count (const struct wf_sizing *sizes)
 {
   if (sizes->kernel->tally)
     wf_tally_add (sizes->kernel->tally, &sizes->launch, &sizes->plan,
@@ -96,7 +96,7 @@ count (const struct wf_sizes *sizes)
 }
 
 CUresult
-wf_sizes_launch (struct wf_sizes *sizes, CUstream stream, void **parameters)
+wf_sizes_launch (struct wf_sizing *sizes, CUstream stream, void **parameters)
 {
   const struct wf_kernel *kernel = sizes->kernel;
   const struct warpfit_plan *plan = &sizes->plan;
@@ -120,7 +120,7 @@ wf_sizes_launch (struct wf_sizes *sizes, CUstream stream, void **parameters)
 }
 
 void
-wf_sizes_hand_over (struct wf_sizes *sizes)
+wf_sizes_hand_over (struct wf_sizing *sizes)
 {
   skip_timing (sizes);
   count (sizes);

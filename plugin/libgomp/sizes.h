@@ -9,7 +9,7 @@
 #include "libgomp/image.h"
 #include "libgomp/tuning.h"
 
-struct wf_sizes
+struct wf_sizing
 {
   /* The caller sets these, and zeros the rest.  */
   struct wf_kernel *kernel;
@@ -25,20 +25,20 @@ struct wf_sizes
 /* Fill SIZES->plan, or end the program if nothing can launch.  The kernel has
    been prepared.  */
 
-void wf_sizes_choose (struct wf_sizes *sizes);
+void wf_sizes_choose (struct wf_sizing *sizes);
 
 /* Lower the plan until its stacks take at most BYTES, which hold one.  */
 
-void wf_sizes_fit_stacks (struct wf_sizes *sizes, uint64_t bytes);
+void wf_sizes_fit_stacks (struct wf_sizing *sizes, uint64_t bytes);
 
 /* Queue the kernel on STREAM with PARAMETERS, and unless that fails, count it.
    A failed launch may be tried again.  */
 
-CUresult wf_sizes_launch (struct wf_sizes *sizes, CUstream stream,
+CUresult wf_sizes_launch (struct wf_sizing *sizes, CUstream stream,
                           void **parameters);
 
 /* Count a launch that is about to be left to GCC's plugin.  */
 
-void wf_sizes_hand_over (struct wf_sizes *sizes);
+void wf_sizes_hand_over (struct wf_sizing *sizes);
 
 #endif
