@@ -26,12 +26,14 @@ relax (int workers, int steps)
       for (int k = 0; k < SPECIES; k++)
         amount[k] = mass[cell] * (2 * k + 1) / (SPECIES * SPECIES);
       for (int step = 0; step < steps; step++)
+        {
 #pragma GCC unroll 48
-        for (int k = 1; k < SPECIES; k++)
-          {
-            amount[k] += amount[k - 1] / 4;
-            amount[k - 1] -= amount[k - 1] / 4;
-          }
+          for (int k = 1; k < SPECIES; k++)
+            {
+              amount[k] += amount[k - 1] / 4;
+              amount[k - 1] -= amount[k - 1] / 4;
+            }
+        }
 #pragma GCC unroll 48
       for (int k = 0; k < SPECIES; k++)
         total += amount[k];
