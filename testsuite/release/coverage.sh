@@ -14,16 +14,19 @@ table=$folder/coverage.tsv
 tabulate() {
   cd "$folder" || return
   find cuda-shim plugin tools -name '*.gcno' -exec "$gcov" -b -n {} \; |
-    awk -v top="$top_srcdir/" '
+    awk '
       function both(text, part) {
         split(text, part, /:|% of /)
         return sprintf("%.0f\t%d", part[2] * part[3] / 100, part[3])
       }
       function row(branches) {
-        if (file ~ /\.c$/) print file "\t" lines "\t" branches
+        if (file != "") print file "\t" lines "\t" branches
         file = ""
       }
-      /^File / { file = substr($0, 7 + length(top), length($0) - 7 - length(top)) }
+      /^File / {
+        ours = match($0, /(cuda-shim|plugin|(plugin|tools)\/[a-z]+)\/[^\/]*\.c.$/)
+        file = ours ? substr($0, RSTART, RLENGTH - 1) : ""
+      }
       /^Lines executed/ { lines = both($0) }
       /^Taken at least once/ { row(both($0)) }
       /^No branches/ { row("0\t0") }' | sort > "$table"

@@ -287,6 +287,17 @@ check_best_blocks (void)
          "no block is best if none fits");
   check (best_is ("9.0", KERNEL (.required_threads = 100), 0, 100, 16),
          "a required size is the best");
+  check (best_is ("9.0", KERNEL (.required_threads = 768), 0, 768, 2)
+             && best_is ("9.0", KERNEL (.required_threads = 896), 0, 896, 2),
+         "so is one of whole warps, though a smaller block would hold more");
+
+  /* No table gives a block registers that its SM lacks.  */
+  struct warpfit_device full = *gpu ("9.0");
+  uint32_t blocks;
+  full.sm_warps_by_regs[32] = 0;
+  check (wf_calculate_best (&full, KERNEL (.registers = 32), 0, &blocks) == 0
+             && blocks == 0,
+         "an SM with no room has no best block");
 
   uint64_t seed = 1;
   for (size_t i = 0; i < wf_arch_count; i++)
