@@ -48,7 +48,13 @@ resolve (const char *symbol, entry_fn *ours)
     return ours;
   if (!wf_gcc.library)
     return (entry_fn *) nothing;
-  return (entry_fn *) dlsym (wf_gcc.library, symbol);
+
+  /* We are inside libgomp's dlsym, which crashes on meeting an error of ours
+     that there was no memory to record.  */
+  entry_fn *theirs = (entry_fn *) dlsym (wf_gcc.library, symbol);
+  if (!theirs)
+    dlerror ();
+  return theirs;
 }
 
 #define ENTRY(name, ours)                                                      \
