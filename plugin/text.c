@@ -57,14 +57,18 @@ wf_put_text (FILE *out, const char *text)
 
   for (const unsigned char *p = (const unsigned char *) text; *p;)
     {
-      size_t length = printable_length (p);
+      const unsigned char *start = p;
 
-      if (out && length)
-        fwrite (p, 1, length, out);
-      else if (out)
+      for (size_t length; (length = printable_length (p)); p += length)
+        shown++;
+      if (out)
+        fwrite (start, 1, (size_t) (p - start), out);
+      if (!*p)
+        break;
+      if (out)
         fprintf (out, "\\x%02x", *p);
-      shown += length ? 1 : 4;
-      p += length ? length : 1;
+      shown += 4;
+      p++;
     }
   return shown;
 }
