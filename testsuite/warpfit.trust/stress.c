@@ -65,8 +65,6 @@ open_card (int card)
 static void
 add_rounds (int thread, long *cells)
 {
-  int queue = thread / CARDS;
-
 #pragma acc enter data copyin(cells[:CELLS])
   for (long round = 0; round < rounds; round++)
     if (round < rounds / 3)
@@ -77,11 +75,11 @@ add_rounds (int thread, long *cells)
       }
     else
       {
-#pragma acc parallel loop present(cells[:CELLS]) async(queue)
+#pragma acc parallel loop present(cells[:CELLS]) async(thread / CARDS)
         for (int i = 0; i < CELLS; i++)
           cells[i] += round;
       }
-#pragma acc wait(queue)
+#pragma acc wait(thread / CARDS)
 #pragma acc exit data copyout(cells[:CELLS])
 }
 
