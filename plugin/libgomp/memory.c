@@ -7,8 +7,8 @@
 
 #include "libgomp/memory.h"
 
+#include "libgomp/callback.h"
 #include "libgomp/host.h"
-#include "libgomp/queue.h"
 #include "libgomp/stacks.h"
 
 /* This thread's latest allocation.  */
@@ -19,7 +19,7 @@ static __thread struct
   char *address;
   size_t size;
   bool recycled; /* It came from the pool.  */
-  bool bound;    /* An upload to it has made the context current.  */
+  bool bound;    /* An upload to it found the context current.  */
 } latest;
 
 /* What libgomp may read back, if this thread's last act was a launch.  */
@@ -134,7 +134,7 @@ wf_offload_free (int ordinal, void *address)
   if (address == latest.address)
     latest.card = NULL;
   if (wf_pool_keep (&card->pool, address)
-      || (wf_queue_in_callback () && wf_pool_doom (&card->pool, address)))
+      || (wf_in_callback () && wf_pool_doom (&card->pool, address)))
     return true;
   card->stacks.patience = 0;
   return wf_gcc.free (ordinal, address);

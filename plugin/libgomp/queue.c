@@ -1,58 +1,10 @@
-/* OpenACC's async queues: callbacks, and one queue waiting for another.  */
-
-#include "libgomp/queue.h"
-
-#include <stdlib.h>
+/* The entry points by which one OpenACC queue waits for another.  */
 
 #include "libgomp/card.h"
 #include "libgomp/host.h"
-#include "libgomp/locked-exit.h"
-
-struct callback
-{
-  void (*function) (void *);
-  void *data;
-};
-
-static __thread bool in_callback;
 
 /* The GPU that this thread's OpenACC constructs use.  */
 static __thread int openacc_ordinal = -1;
-
-bool
-wf_queue_in_callback (void)
-{
-  return in_callback;
-}
-
-static void
-call_back (void *data)
-{
-  struct callback *callback = data;
-
-  in_callback = true;
-  callback->function (callback->data);
-  in_callback = false;
-  free (callback);
-}
-
-void
-wf_offload_openacc_async_queue_callback (struct wf_gomp_queue *queue,
-                                         void (*function) (void *), void *data)
-{
-  struct callback *callback = malloc (sizeof *callback);
-
-  /* GCC's plugin can tell a callback too, by the driver's refusal.  */
-  if (callback)
-    {
-      *callback = (struct callback){ function, data };
-      function = call_back;
-      data = callback;
-    }
-  wf_locked_call = true;
-  wf_gcc.openacc_async_queue_callback (queue, function, data);
-  wf_locked_call = false;
-}
 
 /* libgomp takes an error here for "idle", and would then skip a wait.  So make
    that true if it can be.  */
