@@ -39,12 +39,23 @@ wf_lanes_init (struct wf_lanes *lanes, const struct wf_driver *driver)
     pthread_mutex_init (&lanes->lanes[i].lock, NULL);
 }
 
+/* An owner is one more than a queue's address, or else the even address of a
+   thread's own copy of this.  */
+
+static __thread int this_thread;
+
+static uintptr_t
+owner_for (struct wf_gomp_queue *queue)
+{
+  return queue ? (uintptr_t) queue + 1 : (uintptr_t) &this_thread;
+}
+
 static CUstream
 stream_of (uintptr_t owner)
 {
-  struct wf_gomp_queue *queue = (struct wf_gomp_queue *) (owner - 1);
-
-  return queue ? wf_gcc.openacc_cuda_get_stream (queue) : NULL;
+  return owner % 2 ? wf_gcc.openacc_cuda_get_stream (
+             (struct wf_gomp_queue *) (owner - 1))
+                   : NULL;
 }
 
 static void
@@ -199,7 +210,7 @@ pthread_mutex_t *
 wf_lanes_place (struct wf_lanes *lanes, struct wf_gomp_queue *queue,
                 const struct wf_arguments *arguments, CUdeviceptr *block)
 {
-  uintptr_t owner = (uintptr_t) queue + 1;
+  uintptr_t owner = owner_for (queue);
 
   if (arguments->count > HALF_WORDS)
     return NULL;

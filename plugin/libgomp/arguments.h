@@ -1,10 +1,11 @@
 /* Argument blocks for OpenACC kernels under libgomp 12, which leaves it to the
    plugin to put them on the card.
 
-   Each queue in use has a lane: a small buffer to which blocks are appended
-   and in which they never change, so one that is launched again needs no
-   upload.  A half of a lane is written afresh only when every kernel that was
-   given a block in it has ended.  */
+   Each queue in use has a lane, as has each thread that launches with no
+   queue, so that threads seldom meet at a lock.  A lane is a small buffer to
+   which blocks are appended and in which they never change, so one that is
+   launched again needs no upload.  A half of a lane is written afresh only when
+   every kernel that was given a block in it has ended.  */
 
 #ifndef WF_ARGUMENTS_H
 #define WF_ARGUMENTS_H
@@ -23,7 +24,7 @@ enum
 struct wf_lane
 {
   pthread_mutex_t lock;
-  atomic_uintptr_t owner; /* One more than its queue's address, or zero.  */
+  atomic_uintptr_t owner; /* Zero if it has none.  */
   struct wf_lane_buffer *buffer;
 };
 
