@@ -210,7 +210,7 @@ print_scaling (const char *work, struct trial few, struct trial many,
 
 /* With more kernels, libgomp and the simulator search deeper trees, so there
    the target is for the plugin's own code.  With more threads the cost would
-   be in waiting, so there it is for the whole.  */
+   be in waiting, so there it is for the whole, libgomp's own lock and all.  */
 
 static void
 print_scalings (void)
