@@ -173,10 +173,14 @@ place (const struct wf_driver *driver, struct wf_lane_buffer *buffer,
   size_t count = arguments->count;
   uint64_t hash = 0;
 
+  /* The shift keeps evenly spaced addresses from crowding a few slots.  */
   for (size_t i = 0; i < count; i++)
-    hash = (hash + (uintptr_t) argument (arguments, i)) * 0x9e3779b97f4a7c15u;
+    {
+      hash = (hash + (uintptr_t) argument (arguments, i)) * 0x9e3779b97f4a7c15u;
+      hash ^= hash >> 29;
+    }
 
-  size_t slot = (size_t) (hash >> 40) % INDEX_SLOTS;
+  size_t slot = (size_t) (hash >> 56) % INDEX_SLOTS;
   size_t start = buffer->index[slot].start;
   bool same = buffer->index[slot].count == count;
 
