@@ -4,7 +4,7 @@
 #include "libgomp/image/image.h"
 #include "libgomp/locked-exit.h"
 #include "libgomp/memory/memory.h"
-#include "libgomp/report/report.h"
+#include "libgomp/reporting/report.h"
 #include "libgomp/settings.h"
 
 bool

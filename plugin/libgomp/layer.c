@@ -7,7 +7,7 @@
 
 #include "libgomp/gpu.h"
 #include "libgomp/gcc-plugin.h"
-#include "libgomp/report/report.h"
+#include "libgomp/reporting/report.h"
 #include "libgomp/tuning/pins.h"
 #include "libgomp/tuning/tuning.h"
 

@@ -7,7 +7,7 @@
 
 #include "readers/readers.h"
 #include "support/map.h"
-#include "support/reserved-shared.h"
+#include "system/reserved-shared.h"
 
 #define WF_MIB ((size_t) 1 << 20)
 

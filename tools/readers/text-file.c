@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "readers/log/log.h"
-#include "readers/ptx/ptx.h"
-#include "support/encoding.h"
+#include "readers/ptx-file/ptx.h"
+#include "system/encoding.h"
 
 enum
 {

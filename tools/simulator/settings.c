@@ -4,7 +4,7 @@
 
 #include "simulator/output.h"
 #include "simulator/times.h"
-#include "support/sizes.h"
+#include "system/sizes.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,10 +4,10 @@
 #include "toolchain/toolchain.h"
 
 #include "internal.h"
-#include "support/path.h"
-#include "support/process.h"
-#include "support/reserved-shared.h"
-#include "support/temp-dir.h"
+#include "system/path.h"
+#include "system/process.h"
+#include "system/reserved-shared.h"
+#include "system/temp-dir.h"
 
 #include <errno.h>
 #include <stdlib.h>

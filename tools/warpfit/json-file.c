@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 #include "internal.h"
-#include "support/encoding.h"
+#include "system/encoding.h"
 #include "warpfit/command.h"
 
 enum

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "support/sizes.h"
+#include "system/sizes.h"
 #include "warpfit/command.h"
 
 static const char digits[] = "0123456789";

@@ -11,9 +11,9 @@
 #include "libgomp/locked-exit.h"
 #include "libgomp/memory/memory.h"
 #include "libgomp/image/refit.h"
-#include "libgomp/report/report.h"
-#include "libgomp/report/launch-log.h"
-#include "libgomp/report/transfers.h"
+#include "libgomp/reporting/report.h"
+#include "libgomp/reporting/launch-log.h"
+#include "libgomp/reporting/transfers.h"
 #include "libgomp/memory/stacks.h"
 #include "libgomp/tuning/tuning.h"
 

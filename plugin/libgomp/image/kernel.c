@@ -8,7 +8,7 @@
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/layer.h"
 #include "launch/gcc-request.h"
-#include "libgomp/report/launch-log.h"
+#include "libgomp/reporting/launch-log.h"
 #include "libgomp/tuning/tuning.h"
 
 static void

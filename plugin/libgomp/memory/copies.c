@@ -3,7 +3,7 @@
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/layer.h"
 #include "libgomp/memory/memory.h"
-#include "libgomp/report/transfers.h"
+#include "libgomp/reporting/transfers.h"
 
 /* Tell the report, if there is to be one, of a copy on QUEUE, which may be
    null.  Return the timer for end_copy.  */

@@ -7,12 +7,12 @@
 
 #include "libgomp/memory/memory.h"
 
-#include "libgomp/launch/callback.h"
+#include "libgomp/launching/callback.h"
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/layer.h"
 #include "libgomp/memory/stacks.h"
 #include "libgomp/memory/uploads.h"
-#include "libgomp/report/transfers.h"
+#include "libgomp/reporting/transfers.h"
 
 /* This thread's latest allocation.  */
 

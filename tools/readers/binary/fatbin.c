@@ -7,7 +7,7 @@
 #include <zstd.h>
 
 #include "readers/binary/binary.h"
-#include "readers/ptx/ptx.h"
+#include "readers/ptx-file/ptx.h"
 
 enum
 {

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 #include "readers/binary/binary.h"
-#include "readers/ptx/ptx.h"
+#include "readers/ptx-file/ptx.h"
 
 enum
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "warpfit/analysis/gates.h"
+#include "warpfit/assess/gates.h"
 #include "warpfit/command.h"
 #include "warpfit/options.h"
 #include "warpfit/render/check-text.h"

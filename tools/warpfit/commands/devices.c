@@ -1,7 +1,7 @@
 /* 'warpfit devices': the GPUs that are present, and those in the tables.  */
 
 #include "internal.h"
-#include "warpfit/analysis/target.h"
+#include "warpfit/assess/target.h"
 #include "warpfit/command.h"
 #include "warpfit/options.h"
 #include "warpfit/render/json.h"

@@ -1,7 +1,7 @@
 /* 'warpfit inspect': what each kernel uses, as far as its file states.  */
 
-#include "warpfit/analysis/figures.h"
-#include "warpfit/analysis/inputs.h"
+#include "warpfit/assess/figures.h"
+#include "warpfit/assess/inputs.h"
 #include "warpfit/options.h"
 #include "warpfit/render/diagnostic.h"
 #include "warpfit/render/json.h"

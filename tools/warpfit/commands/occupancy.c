@@ -1,11 +1,11 @@
 /* 'warpfit occupancy': how many blocks an SM holds, and what limits them.  */
 
 #include "internal.h"
-#include "warpfit/analysis/figures.h"
-#include "warpfit/analysis/notes.h"
-#include "warpfit/analysis/speed.h"
-#include "warpfit/analysis/steps.h"
-#include "warpfit/analysis/target.h"
+#include "warpfit/assess/figures.h"
+#include "warpfit/assess/notes.h"
+#include "warpfit/assess/speed.h"
+#include "warpfit/assess/steps.h"
+#include "warpfit/assess/target.h"
 #include "warpfit/options.h"
 #include "warpfit/render/chart.h"
 #include "warpfit/render/json.h"

@@ -1,11 +1,11 @@
 /* 'warpfit plan': the geometry that each kernel gets, why, and what would
    improve it.  */
 
-#include "warpfit/analysis/advice.h"
-#include "warpfit/analysis/assessment.h"
-#include "warpfit/analysis/notes.h"
-#include "warpfit/analysis/register-cap.h"
-#include "warpfit/analysis/speed.h"
+#include "warpfit/assess/advice.h"
+#include "warpfit/assess/assessment.h"
+#include "warpfit/assess/notes.h"
+#include "warpfit/assess/register-cap.h"
+#include "warpfit/assess/speed.h"
 #include "warpfit/options.h"
 #include "warpfit/render/chart.h"
 #include "warpfit/render/diagnostic.h"

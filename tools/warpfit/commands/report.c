@@ -9,10 +9,10 @@
 #include "warpfit/render/names.h"
 #include "warpfit/render/output-options.h"
 #include "warpfit/render/text.h"
-#include "warpfit/report/comparison.h"
-#include "warpfit/report/labels.h"
-#include "warpfit/report/merge.h"
-#include "warpfit/report/ranking.h"
+#include "warpfit/saved-reports/comparison.h"
+#include "warpfit/saved-reports/labels.h"
+#include "warpfit/saved-reports/merge.h"
+#include "warpfit/saved-reports/ranking.h"
 
 enum
 {

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "support/temp-dir.h"
+#include "system/temp-dir.h"
 #include "warpfit/command.h"
 #include "warpfit/run/executable.h"
 #include "warpfit/run/layout.h"

@@ -3,8 +3,8 @@
 #include "warpfit/render/chart.h"
 
 #include "internal.h"
-#include "warpfit/analysis/figures.h"
-#include "warpfit/analysis/target.h"
+#include "warpfit/assess/figures.h"
+#include "warpfit/assess/target.h"
 #include "warpfit/render/text.h"
 
 enum

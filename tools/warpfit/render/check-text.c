@@ -2,8 +2,8 @@
 
 #include "warpfit/render/check-text.h"
 
-#include "warpfit/analysis/advice.h"
-#include "warpfit/analysis/notes.h"
+#include "warpfit/assess/advice.h"
+#include "warpfit/assess/notes.h"
 #include "warpfit/render/diagnostic.h"
 #include "warpfit/render/names.h"
 #include "warpfit/render/text.h"

@@ -3,7 +3,7 @@
 #ifndef WF_CHECK_TEXT_H
 #define WF_CHECK_TEXT_H
 
-#include "warpfit/analysis/gates.h"
+#include "warpfit/assess/gates.h"
 
 /* Print the lines for one GPU.  Each names it if it is ONE_OF_SEVERAL.  */
 

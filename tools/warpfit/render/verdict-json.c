@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-#include "warpfit/analysis/advice.h"
-#include "warpfit/analysis/gcc-launch.h"
-#include "warpfit/analysis/notes.h"
-#include "warpfit/analysis/register-cap.h"
+#include "warpfit/assess/advice.h"
+#include "warpfit/assess/gcc-launch.h"
+#include "warpfit/assess/notes.h"
+#include "warpfit/assess/register-cap.h"
 #include "warpfit/render/json.h"
 #include "warpfit/render/record.h"
 

@@ -3,7 +3,7 @@
 #ifndef WF_VERDICT_JSON_H
 #define WF_VERDICT_JSON_H
 
-#include "warpfit/analysis/verdict.h"
+#include "warpfit/assess/verdict.h"
 
 /* Return the object for one kernel of 'plan' or 'check'.  */
 

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "support/path.h"
-#include "support/process.h"
+#include "system/path.h"
+#include "system/process.h"
 #include "warpfit/command.h"
 
 const char *

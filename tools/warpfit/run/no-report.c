@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "readers/readers.h"
-#include "warpfit/analysis/target.h"
+#include "warpfit/assess/target.h"
 #include "warpfit/command.h"
 
 /* Return whether the libgomp at PATH is known never to look for a plugin.

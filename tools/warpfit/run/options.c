@@ -14,7 +14,7 @@
 
 #include "internal.h"
 #include "simulator/settings.h"
-#include "warpfit/analysis/target.h"
+#include "warpfit/assess/target.h"
 #include "warpfit/command.h"
 #include "warpfit/options.h"
 #include "warpfit/run/executable.h"

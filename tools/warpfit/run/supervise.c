@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/process.h"
+#include "system/process.h"
 #include "warpfit/command.h"
 
 enum

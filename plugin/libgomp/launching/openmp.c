@@ -1,0 +1,199 @@
+/* The entry point that launches an OpenMP kernel.  A team is a block, and a
+   thread is a warp.  */
+
+#include <limits.h>
+
+#include "libgomp/gcc-plugin.h"
+#include "libgomp/image/kernel.h"
+#include "libgomp/memory/memory.h"
+#include "libgomp/launching/sizes.h"
+#include "libgomp/memory/stacks.h"
+
+/* The words that libgomp passes, in a list that a null ends.  */
+
+enum
+{
+  WORD_DEVICE = 0x7f, /* Zero if the word is for every kind of device.  */
+  WORD_VALUE_FOLLOWS = 0x80,
+  WORD_ID = 0xff00,
+  WORD_TEAMS = 0x100,
+  WORD_THREADS = 0x200,
+  WORD_VALUE_SHIFT = 16
+};
+
+/* Each count is an upper bound.  Zero means that there is none, and -1 that
+   only the device can work it out, which we treat alike.  */
+
+static struct wf_gcc_call
+read_call (void **words, struct wf_trial *trial)
+{
+  struct wf_gcc_call call = { .openmp = true };
+
+  while (*words)
+    {
+      intptr_t word = (intptr_t) *words++;
+      intptr_t value = word & WORD_VALUE_FOLLOWS ? (intptr_t) *words++
+                                                 : word >> WORD_VALUE_SHIFT;
+      uint32_t bound = value < 0         ? 0
+                       : value > INT_MAX ? INT_MAX
+                                         : (uint32_t) value;
+
+      if (word & WORD_DEVICE)
+        continue;
+      if ((word & WORD_ID) == WORD_TEAMS)
+        {
+          call.gangs.clause = bound;
+          trial->gangs_hidden = value < 0;
+        }
+      else if ((word & WORD_ID) == WORD_THREADS)
+        {
+          call.workers.clause = bound;
+          trial->workers_hidden = value < 0;
+        }
+    }
+  return call;
+}
+
+/* Reverse offload needs the mailbox that GCC's plugin keeps, so GCC's plugin
+   makes the launch, with our sizes.  It allocates its own stacks and keeps
+   them, so a later launch that is no larger needs no more memory.  */
+
+static void
+forward_launch (struct wf_sizing *sizes, void *variables)
+{
+  struct wf_gpu *gpu = sizes->kernel->image->gpu;
+  const struct warpfit_plan *plan = &sizes->plan;
+  uint64_t stack = sizes->launch.rules->stack_per_warp;
+
+  wf_stacks_release (gpu);
+  if (plan->stack_bytes > gpu->stacks.held_by_gcc)
+    {
+      uint64_t room = wf_stacks_room (gpu) + gpu->stacks.held_by_gcc;
+
+      wf_sizes_fit_stacks (sizes, room > stack ? room : stack);
+      gpu->stacks.held_by_gcc = plan->stack_bytes;
+    }
+
+  void *words[] = {
+    (void *) (WORD_TEAMS | WORD_VALUE_FOLLOWS),
+    (void *) (uintptr_t) plan->gangs,
+    (void *) (WORD_THREADS | WORD_VALUE_FOLLOWS),
+    (void *) (uintptr_t) plan->workers,
+    NULL,
+  };
+  wf_sizes_forwarded (sizes);
+  wf_gcc.run (gpu->ordinal, sizes->kernel->handle, variables, words);
+}
+
+/* Make the stacks enough for WANTED bytes, or lower the plan to them.  */
+
+static CUresult
+provide_stacks (struct wf_sizing *sizes, uint64_t wanted)
+{
+  struct wf_gpu *gpu = sizes->kernel->image->gpu;
+  uint64_t stack = sizes->launch.rules->stack_per_warp;
+  uint64_t block = stack * sizes->plan.workers;
+  CUresult result = CUDA_SUCCESS;
+
+  if (wanted > gpu->stacks.bytes)
+    {
+      wf_memory_free_deferred (gpu);
+      result = wf_stacks_grow (gpu, wanted, block, stack);
+    }
+  if (result == CUDA_ERROR_OUT_OF_MEMORY)
+    {
+      wf_memory_release_blocks (gpu);
+      result = wf_stacks_grow (gpu, wanted, block, stack);
+    }
+  if (result == CUDA_SUCCESS)
+    wf_sizes_fit_stacks (sizes, gpu->stacks.bytes);
+  return result;
+}
+
+/* With the stacks' lock held, launch and wait.  If that fails, store the name
+   of the call to blame in *CALL.  */
+
+static CUresult
+launch (struct wf_sizing *sizes, void *variables, const char **call)
+{
+  struct wf_gpu *gpu = sizes->kernel->image->gpu;
+  const struct warpfit_plan *plan = &sizes->plan;
+  uint64_t stack = sizes->launch.rules->stack_per_warp;
+  void *parameters[] = { &variables, &gpu->stacks.base, &stack };
+  uint64_t wanted = plan->stack_bytes;
+  CUresult result;
+
+  for (bool again = false;; again = true)
+    {
+      *call = "cuMemAlloc";
+      if ((result = provide_stacks (sizes, wanted)))
+        return result;
+      if (again)
+        wf_stacks_delay_retry (gpu);
+
+      wf_libgomp.debug (
+          0,
+          "  GOMP_OFFLOAD_run: kernel %s: launch [(teams: %u), 1, "
+          "1] [(lanes: 32), (threads: %u), 1]\n",
+          sizes->kernel->attributes.name, plan->gangs, plan->workers);
+      *call = "cuLaunchKernel";
+      result = wf_sizes_launch (sizes, NULL, parameters);
+      if (result != CUDA_ERROR_OUT_OF_MEMORY
+          || gpu->stacks.bytes <= stack * plan->workers)
+        break;
+
+      /* The stacks have taken memory that the driver needs.  */
+      wanted = gpu->stacks.bytes > plan->stack_bytes
+                   ? plan->stack_bytes
+                   : plan->gangs / 2 * stack * plan->workers;
+      wf_stacks_drop (gpu);
+    }
+  if (result != CUDA_SUCCESS)
+    return result;
+
+  *call = "cuCtxSynchronize";
+  return gpu->driver->cuCtxSynchronize ();
+}
+
+/* The context of KERNEL's GPU is current.  */
+
+static void
+run_in_context (struct wf_kernel *kernel, void *variables, void **words)
+{
+  struct wf_gpu *gpu = kernel->image->gpu;
+  struct wf_sizing sizes = { .kernel = kernel };
+
+  wf_kernel_prepare (kernel, false);
+  wf_sizes_choose (&sizes, read_call (words, &sizes.trial), NULL);
+  if (kernel->image->reverse)
+    {
+      forward_launch (&sizes, variables);
+      return;
+    }
+
+  const char *call;
+  pthread_mutex_lock (&gpu->stacks.lock);
+  CUresult result = launch (&sizes, variables, &call);
+  pthread_mutex_unlock (&gpu->stacks.lock);
+  if (result != CUDA_SUCCESS)
+    wf_gpu_fatal (gpu, call, result);
+}
+
+void
+wf_offload_run (int ordinal, void *handle, void *variables, void **words)
+{
+  struct wf_kernel *kernel = wf_kernel_from (handle);
+  struct wf_gpu *gpu = kernel ? kernel->image->gpu : wf_gpu_find (ordinal);
+  enum wf_entered entered = kernel
+                                ? wf_memory_begin_launch (gpu, variables, true)
+                                : wf_gpu_must_enter (gpu);
+
+  /* With no words, GCC's plugin gives its usual error.  */
+  if (kernel && words)
+    run_in_context (kernel, variables, words);
+  else
+    wf_gcc.run (ordinal, kernel ? kernel->handle : handle, variables, words);
+  if (kernel && entered == WF_ENTER_BOUND)
+    wf_memory_end_launch (gpu, kernel->image->icvs);
+  wf_gpu_leave (gpu, entered);
+}

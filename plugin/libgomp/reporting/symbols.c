@@ -1,0 +1,136 @@
+/* Naming the program's arrays from the symbol table of its executable.  dladdr
+   sees only exported symbols, and the layer cannot depend on libelf.  */
+
+#include "libgomp/reporting/symbols.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "code/function-name.h"
+
+/* The largest variable whose first word is taken for a pointer: a Fortran
+   array's descriptor, at rank 15.  */
+
+enum
+{
+  LARGEST_DESCRIPTOR = 400
+};
+
+/* Return the SIZE bytes at OFFSET in the file, or null if it is too short.  */
+
+static const void *
+part (const struct wf_symbols *symbols, uint64_t offset, uint64_t size)
+{
+  return offset <= symbols->file_size && size <= symbols->file_size - offset
+             ? symbols->file + offset
+             : NULL;
+}
+
+static void
+find_table (struct wf_symbols *symbols)
+{
+  const Elf64_Ehdr *header = part (symbols, 0, sizeof *header);
+  const Elf64_Shdr *sections = header
+                                   ? part (symbols, header->e_shoff,
+                                           header->e_shnum * sizeof *sections)
+                                   : NULL;
+
+  /* If the program was started by running the loader, the file is not its.  */
+  if (!sections || !getauxval (AT_BASE))
+    return;
+  symbols->bias = getauxval (AT_ENTRY) - header->e_entry;
+  for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum;
+       table++)
+    if (table->sh_type == SHT_SYMTAB && table->sh_link < header->e_shnum)
+      {
+        const Elf64_Shdr *names = &sections[table->sh_link];
+
+        symbols->table = part (symbols, table->sh_offset, table->sh_size);
+        symbols->names = part (symbols, names->sh_offset, names->sh_size);
+        symbols->names_size = names->sh_size;
+        symbols->count = symbols->table && symbols->names
+                             ? table->sh_size / sizeof *symbols->table
+                             : 0;
+      }
+}
+
+static void
+open_executable (struct wf_symbols *symbols)
+{
+  int fd = open ("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  struct stat status;
+  void *file = MAP_FAILED;
+
+  symbols->opened = true;
+  if (fd < 0)
+    return;
+  if (fstat (fd, &status) == 0)
+    file = mmap (NULL, (size_t) status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+  close (fd);
+  if (file == MAP_FAILED)
+    return;
+  symbols->file = file;
+  symbols->file_size = (size_t) status.st_size;
+  find_table (symbols);
+}
+
+static const Elf64_Sym *
+find_variable (const struct wf_symbols *symbols, uintptr_t address)
+{
+  const Elf64_Sym *pointer = NULL;
+
+  for (size_t i = 0; i < symbols->count; i++)
+    {
+      const Elf64_Sym *symbol = &symbols->table[i];
+      uintptr_t start = symbols->bias + symbol->st_value;
+
+      if (ELF64_ST_TYPE (symbol->st_info) != STT_OBJECT
+          || symbol->st_shndx == SHN_UNDEF || symbol->st_shndx >= SHN_LORESERVE
+          || symbol->st_name >= symbols->names_size)
+        continue;
+      if (address - start < symbol->st_size)
+        return symbol;
+      if (!pointer && symbol->st_value && symbol->st_size >= sizeof address
+          && symbol->st_size <= LARGEST_DESCRIPTOR
+          && memcmp ((const void *) start, &address, sizeof address) == 0)
+        pointer = symbol;
+    }
+  return pointer;
+}
+
+char *
+wf_symbols_name (struct wf_symbols *symbols, const void *address)
+{
+  if (!symbols->opened)
+    open_executable (symbols);
+
+  const Elf64_Sym *symbol = find_variable (symbols, (uintptr_t) address);
+  char *name = symbol ? strndup (symbols->names + symbol->st_name,
+                                 symbols->names_size - symbol->st_name)
+                      : NULL;
+  if (!name)
+    return NULL;
+
+  /* GCC gives a function's own static variable a suffix, as in "grid.3".  */
+  *strchrnul (name, '.') = '\0';
+
+  /* A C++ function's static variable would get the function's name.  */
+  char *readable
+      = strncmp (name, "_ZZ", 3) == 0 ? NULL : wf_function_name (name);
+  if (!readable)
+    return name;
+  free (name);
+  return readable;
+}
+
+void
+wf_symbols_close (struct wf_symbols *symbols)
+{
+  if (symbols->file)
+    munmap ((void *) symbols->file, symbols->file_size);
+}

@@ -1,0 +1,246 @@
+/* What 'check' fails a kernel for, beside being unable to launch.  */
+
+#include "warpfit/assess/gates.h"
+
+#include <math.h>
+
+#include "warpfit/assess/advice.h"
+#include "warpfit/assess/linking.h"
+#include "warpfit/command.h"
+
+/* Return a bit for the kind of each of VERDICT's findings.  */
+
+static uint32_t
+finding_kinds (const struct wf_verdict *verdict,
+               const struct warpfit_device *device)
+{
+  const void *mark = wf_mark ();
+  struct wf_advice advice[WF_FINDING_KINDS];
+  uint32_t kinds = 0;
+
+  for (size_t i = wf_advise (verdict, device, advice); i-- > 0;)
+    kinds |= 1u << advice[i].kind;
+  wf_release (mark);
+  return kinds;
+}
+
+static struct wf_baseline
+baseline_for (const struct wf_baseline *baseline, const char *device,
+              bool only_device)
+{
+  struct wf_baseline part = wf_baseline_for (baseline, device);
+
+  if (part.count || !baseline->count)
+    return part;
+
+  const char *other = baseline->entries[0].device;
+  wf_message ("warning: the baseline is for %s, not %s", other, device);
+  return only_device ? wf_baseline_for (baseline, other) : part;
+}
+
+/* Release 0.1.0 knew less of a kernel than we do, and an unchanged program must
+   still pass its baselines.  The next three functions judge as it did.  */
+
+/* It compiled even a whole program as relocatable code, and rewrote no sum.
+   Return verdicts that have those counts, for the kernels whose counts now
+   differ from EARLIER's.  */
+
+static const struct wf_verdict *
+link_as_first_release (const struct wf_assessment *assessment,
+                       const struct wf_baseline_entry *const *earlier)
+{
+  struct wf_verdict *relinked = NULL;
+
+  for (size_t i = 0; i < assessment->count; i++)
+    {
+      const struct wf_verdict *verdict = &assessment->verdicts[i];
+
+      if (!earlier[i] || !earlier[i]->first_release || !earlier[i]->linked
+          || (verdict->registers_from != WF_FROM_PTXAS
+              && (!verdict->code
+                  || verdict->record.ptx == verdict->choice.image->ptx))
+          || (verdict->record.registers <= earlier[i]->registers
+              && verdict->record.static_shared <= earlier[i]->static_shared))
+        continue;
+      if (!relinked)
+        relinked = wf_alloc (assessment->count, sizeof *relinked);
+      relinked[i] = wf_verdict_new (verdict->choice);
+    }
+  if (relinked)
+    wf_link_kernels (relinked, assessment->count, assessment->device,
+                     (struct wf_link_options){ .always_link = true });
+  return relinked;
+}
+
+/* It chose an open block for its occupancy alone, whatever the code's shape and
+   clauses, knew no dynamic shared memory but the option's, and took a cubin's
+   shared memory as it stood.  RELINKED may be null.  */
+
+static double
+occupancy_as_first_release (const struct wf_assessment *assessment,
+                            const struct wf_verdict *verdict,
+                            const struct wf_verdict *relinked,
+                            const struct wf_baseline_entry *earlier)
+{
+  const struct wf_launch_options *given = &assessment->given;
+  struct warpfit_kernel kernel = verdict->kernel;
+  bool open = !given->figures.block.total && !given->workers
+              && !wf_is_compiled_in (verdict->record.workers);
+  bool had_block = earlier->threads && earlier->threads <= INT32_MAX;
+
+  kernel.dynamic_shared = given->figures.kernel.dynamic_shared;
+  if (verdict->record.kind == WF_IMAGE_CUBIN && verdict->record.unlinked)
+    kernel.static_shared = verdict->choice.image->static_shared;
+  if (relinked && relinked->registers_from)
+    {
+      kernel.registers = relinked->record.registers;
+      kernel.static_shared = relinked->record.static_shared;
+    }
+  return wf_occupancy (assessment->device, &kernel,
+                       open && had_block ? earlier->threads : verdict->threads)
+      .occupancy;
+}
+
+/* It called only some serial kernels so.  One that is serial now has changed if
+   it is of those, or if it had several gangs or workers in OpenACC.  */
+
+static bool
+serial_as_first_release (const struct wf_verdict *verdict,
+                         const struct wf_baseline_entry *earlier)
+{
+  const struct wf_record *record = &verdict->record;
+
+  return record->serial_loop
+         || (record->gangs == 1 && record->workers == 1
+             && earlier->workers != WF_UNSTATED
+             && (earlier->gangs != 1 || earlier->workers != 1));
+}
+
+/* With unknown registers this is an upper bound, so a kernel that falls short
+   by it does so with any count.  */
+
+static double
+occupancy_of (const struct wf_verdict *verdict)
+{
+  return verdict->outcome == WF_CANNOT_LAUNCH ? 0 : verdict->at.occupancy;
+}
+
+/* Return the occupancy that is held against a minimum.  An OpenMP region with
+   no 'parallel' gets few threads because more would be idle, which is no fault
+   of its registers or shared memory.  So it is judged by its best block.  */
+
+static double
+occupancy_for_minimum (const struct wf_verdict *verdict,
+                       const struct warpfit_device *device)
+{
+  const struct wf_shape *shape = verdict->shape;
+  uint32_t blocks;
+
+  if (!shape || !shape->known || !shape->openmp
+      || shape->levels & WARPFIT_LEVEL_WORKER || verdict->request.workers)
+    return occupancy_of (verdict);
+
+  uint32_t threads = wf_calculate_best (device, &verdict->kernel, 0, &blocks);
+  return wf_occupancy (device, &verdict->kernel, threads).occupancy;
+}
+
+static void
+list_gone (struct wf_gate_results *results, const struct wf_baseline *baseline,
+           const struct wf_assessment *assessment)
+{
+  bool *paired = wf_alloc (baseline->count, sizeof *paired);
+
+  for (size_t i = 0; i < assessment->count; i++)
+    if (results->each[i].earlier)
+      paired[results->each[i].earlier - baseline->entries] = true;
+  results->gone = wf_alloc (baseline->count, sizeof (void *));
+  for (size_t i = 0; i < baseline->count; i++)
+    if (!paired[i]
+        && wf_inputs_want (&assessment->inputs, baseline->entries[i].name))
+      results->gone[results->gone_count++] = &baseline->entries[i];
+}
+
+static void
+compare (struct wf_gate_results *results, const struct wf_baseline *baseline,
+         const struct wf_assessment *assessment, const bool *serial,
+         double tolerance)
+{
+  const struct wf_baseline_entry **partners = wf_baseline_pair (
+      baseline, assessment->verdicts, serial, assessment->count);
+  const struct wf_verdict *relinked
+      = link_as_first_release (assessment, partners);
+  bool compared = false;
+
+  for (size_t i = 0; i < assessment->count; i++)
+    {
+      const struct wf_verdict *verdict = &assessment->verdicts[i];
+      const struct wf_baseline_entry *earlier = partners[i];
+      struct wf_gate_result *gate = &results->each[i];
+      double occupancy = occupancy_of (verdict);
+
+      results->unpaired += !earlier;
+      if (!earlier)
+        continue;
+      if (earlier->first_release && verdict->outcome != WF_CANNOT_LAUNCH)
+        occupancy
+            = fmax (occupancy, occupancy_as_first_release (
+                                   assessment, verdict,
+                                   relinked ? &relinked[i] : NULL, earlier));
+      gate->earlier = earlier;
+      gate->lost = earlier->occupancy - occupancy > WF_ROUNDING;
+      gate->lost_too_much
+          = earlier->occupancy - occupancy > tolerance + WF_ROUNDING;
+      gate->became_serial = serial[i] && !earlier->serial
+                            && (!earlier->first_release
+                                || serial_as_first_release (verdict, earlier));
+      compared |= !isnan (earlier->occupancy);
+    }
+  if (!compared && assessment->count)
+    wf_message ("warning: the baseline has no occupancy for any of these "
+                "kernels");
+  list_gone (results, baseline, assessment);
+}
+
+struct wf_gate_results
+wf_apply_gates (const struct wf_gates *gates,
+                const struct wf_assessment *assessment, bool only_device)
+{
+  struct wf_gate_results results
+      = { .each = wf_alloc (assessment->count, sizeof *results.each) };
+  bool *serial = wf_alloc (assessment->count, sizeof *serial);
+
+  for (size_t i = 0; i < assessment->count; i++)
+    {
+      const struct wf_verdict *verdict = &assessment->verdicts[i];
+      uint32_t kinds = gates->fail_on || gates->baseline
+                           ? finding_kinds (verdict, assessment->device)
+                           : 0;
+
+      serial[i] = kinds & 1u << WF_FINDING_SERIAL;
+      results.each[i].failed_on = kinds & gates->fail_on;
+      results.each[i].below
+          = verdict->outcome != WF_CANNOT_LAUNCH
+            && gates->least_occupancy
+                       - occupancy_for_minimum (verdict, assessment->device)
+                   > WF_ROUNDING;
+    }
+  if (gates->baseline)
+    {
+      struct wf_baseline part = baseline_for (
+          gates->baseline, assessment->device->name, only_device);
+
+      compare (&results, &part, assessment, serial, gates->tolerance);
+    }
+
+  for (const struct wf_gate_result *gate = results.each;
+       gate < results.each + assessment->count; gate++)
+    {
+      results.below += gate->below;
+      results.lost += gate->lost;
+      results.became_serial += gate->became_serial;
+      results.failed_on += gate->failed_on != 0;
+      results.fails |= gate->below || gate->lost_too_much || gate->became_serial
+                       || gate->failed_on;
+    }
+  return results;
+}

@@ -1,0 +1,205 @@
+/* What a file shows of the launch that the layer would make for a GCC kernel.
+   The layer is told a kernel's clauses by libgomp, where we must read them from
+   its PTX.  From there on, the two share one path.  */
+
+#include "warpfit/assess/gcc-launch.h"
+
+#include <string.h>
+
+#include "warpfit/command.h"
+#include "warpfit/render/json.h"
+
+static const struct
+{
+  const char *key, *option;
+} inputs[WF_RUN_INPUTS] = {
+  [WF_RUN_TRIP_COUNT] = { "trip_count", "--iterations" },
+  [WF_RUN_NUM_GANGS] = { "num_gangs", "--gangs" },
+  [WF_RUN_NUM_WORKERS] = { "num_workers", "--workers" },
+  [WF_RUN_NUM_TEAMS] = { "num_teams", "--gangs" },
+  [WF_RUN_THREAD_LIMIT] = { "thread_limit", "--workers" },
+};
+
+/* Return SET, whose index is CODE, or a copy with its sums rewritten.  */
+
+static const struct wf_ptx_set *
+rewritten (const struct wf_ptx_set *set, struct wf_code *code,
+           enum wf_rewrite rewrite)
+{
+  uint32_t sums;
+  struct wf_ptx_object *objects = wf_code_edit (code, rewrite, NULL, 0, &sums);
+  struct wf_ptx_set *copy = wf_alloc (1, sizeof *copy);
+
+  if (!objects)
+    wf_fatal ("out of memory");
+  *copy = *set;
+  copy->texts = wf_alloc (set->count, sizeof *copy->texts);
+  copy->sizes = wf_alloc (set->count, sizeof *copy->sizes);
+  for (size_t i = 0; i < set->count; i++)
+    {
+      const char *text = objects[i].text;
+
+      copy->texts[i] = text == set->texts[i]
+                           ? text
+                           : wf_format ("%.*s", (int) objects[i].size, text);
+      copy->sizes[i] = strlen (copy->texts[i]);
+    }
+  wf_code_free_edited (code, objects);
+  return sums ? copy : set;
+}
+
+/* An image's kernels come one after another.  */
+
+void
+wf_rewrite_as_layer (struct wf_verdict *verdicts, size_t count,
+                     const struct warpfit_device *device)
+{
+  for (struct wf_verdict *v = verdicts; v < verdicts + count; v++)
+    if (v->code && v > verdicts && v[-1].code == v->code)
+      v->record.ptx = v[-1].record.ptx;
+    else if (v->code)
+      v->record.ptx = rewritten (v->record.ptx, v->code,
+                                 wf_rewrite_for (device->arch.major));
+}
+
+/* Give *SIZE the constant of the OpenMP CLAUSE, or note in RUN that INPUT is
+   not in the file.  Return whether only the run knows the size.  */
+
+static bool
+take_clause (struct wf_clause clause, enum wf_run_input input,
+             struct wf_gcc_size *size, struct wf_run_inputs *run)
+{
+  if (clause.value)
+    size->clause = clause.value;
+  if (size->compiled || size->clause)
+    return false;
+  if (clause.variable)
+    run->needed |= 1u << input;
+  else
+    run->possible |= 1u << input;
+  return clause.variable;
+}
+
+static void
+read_openmp (const struct wf_shape *shape, const struct warpfit_device *device,
+             struct wf_gcc_call *call, struct wf_run_inputs *run)
+{
+  struct wf_clause num_teams = shape->num_teams;
+  struct wf_clause thread_limit = shape->thread_limit;
+
+  if (!shape->known)
+    num_teams.variable = thread_limit.variable = true;
+  else if (!(shape->levels & WARPFIT_LEVEL_GANG))
+    num_teams.value = 1;
+
+  bool teams = take_clause (num_teams, WF_RUN_NUM_TEAMS, &call->gangs, run);
+  bool threads
+      = take_clause (thread_limit, WF_RUN_THREAD_LIMIT, &call->workers, run);
+
+  /* Each size bears on the other: a few teams get larger blocks, and fewer
+     large blocks are resident.  One for each SM always is.  */
+  bool resident = call->gangs.clause
+                  && call->gangs.clause <= wf_max (device->sm_count, 1);
+  run->decides_gangs = teams || (threads && !resident);
+  run->decides_workers
+      = threads || (teams && !call->workers.compiled && !call->workers.clause);
+}
+
+/* OpenACC code is the same whether a size is open or a variable's value.  */
+
+static void
+read_openacc (const struct wf_shape *shape, const struct wf_gcc_call *call,
+              uint64_t iterations, struct warpfit_shape *at_launch,
+              struct wf_run_inputs *run)
+{
+  if (!call->workers.compiled && !call->workers.clause)
+    run->possible |= 1u << WF_RUN_NUM_WORKERS;
+  if (call->gangs.compiled || call->gangs.clause)
+    return;
+
+  run->possible |= 1u << WF_RUN_NUM_GANGS;
+  if (at_launch->gang_iterations || !shape->last_iteration.count)
+    return;
+
+  at_launch->gang_iterations = iterations;
+  run->decides_gangs = !iterations;
+  if (!iterations)
+    run->needed |= 1u << WF_RUN_TRIP_COUNT;
+}
+
+struct warpfit_request
+wf_request_as_gcc (struct wf_verdict *verdict,
+                   const struct warpfit_device *device,
+                   const struct wf_launch_options *given)
+{
+  struct wf_compiled_sizes compiled = wf_compiled_sizes_of (&verdict->record);
+  struct wf_gcc_call call = {
+    .openmp = verdict->record.model == WF_OFFLOAD_OPENMP,
+    .gangs = { .compiled = compiled.gangs, .clause = given->grid.total },
+    .workers = { .compiled = compiled.workers, .clause = given->workers },
+    .vector_length = compiled.vector_length,
+  };
+
+  if (!call.vector_length)
+    call.vector_length = call.openmp || !given->vector_length
+                             ? WF_WARP_SIZE
+                             : given->vector_length;
+  if (!call.workers.compiled)
+    call.workers.compiled = (uint32_t) wf_divide_up (given->figures.block.total,
+                                                     call.vector_length);
+
+  if (verdict->shape)
+    {
+      struct warpfit_shape *shape = wf_alloc (1, sizeof *shape);
+
+      *shape = wf_shape_at_launch (verdict->shape,
+                                   wf_rewrite_for (device->arch.major), NULL);
+      call.shape = shape;
+      if (call.openmp)
+        read_openmp (verdict->shape, device, &call, &verdict->run);
+      else
+        read_openacc (verdict->shape, &call, given->iterations, shape,
+                      &verdict->run);
+    }
+
+  /* The layer learns a trip count only through a shape.  */
+  struct warpfit_request request = wf_gcc_request (&call);
+  if (!verdict->shape)
+    request.iterations = given->iterations;
+  return request;
+}
+
+const char *
+wf_run_inputs_text (const struct wf_verdict *verdict)
+{
+  const char *list = NULL;
+
+  if (verdict->run.needed & 1u << WF_RUN_TRIP_COUNT)
+    return "only the run knows the trip count, and gives just enough gangs for "
+           "it (see --iterations); if its bound is already on the device";
+  for (unsigned i = 0; i < WF_RUN_INPUTS; i++)
+    if (verdict->run.needed & 1u << i)
+      list = wf_join (
+          list, " and ",
+          wf_format ("%s (see %s)", inputs[i].key, inputs[i].option));
+  return list ? wf_format ("only the run knows %s; with no such clause", list)
+              : NULL;
+}
+
+static json_t *
+inputs_json (uint32_t set)
+{
+  json_t *list = json_array ();
+
+  for (unsigned i = 0; i < WF_RUN_INPUTS; i++)
+    if (set & 1u << i)
+      wf_append (list, json_string (inputs[i].key));
+  return list;
+}
+
+void
+wf_set_run_inputs (json_t *object, const struct wf_verdict *verdict)
+{
+  wf_set (object, "only_run_knows", inputs_json (verdict->run.needed));
+  wf_set (object, "unless_given", inputs_json (verdict->run.possible));
+}
