@@ -62,7 +62,6 @@ put_record (const struct wf_record *record)
   PUT (workers);
   PUT (vector_length);
   PUT (unlinked);
-  PUT (serial_loop);
   PUT (callee_spill_stores);
   PUT (callee_spill_loads);
   PUT (min_stack);

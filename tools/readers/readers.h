@@ -117,9 +117,6 @@ struct wf_record
   enum wf_offload_model model;
   uint32_t gangs, workers, vector_length;
 
-  /* The file shows an OpenACC loop that one thread runs alone.  */
-  bool serial_loop;
-
   /* Where the kernel starts, or GCC's directive stands; or 0 and null.  */
   uint32_t source_line;
   const char *source_file;

@@ -29,7 +29,7 @@ key_of (const struct wf_record *record)
               | record->stated_by << 8 | (uint32_t) record->stack_unbounded << 7
               | (uint32_t) record->uses_dynamic_shared << 6 | record->model << 4
               | (uint32_t) record->explicit_cluster << 3
-              | (uint32_t) record->unlinked << 2 | record->serial_loop,
+              | (uint32_t) record->unlinked << 2,
     .figures = { WF_EACH_FIGURE (VALUE) },
   };
 

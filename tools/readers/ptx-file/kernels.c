@@ -139,35 +139,9 @@ set_source (const struct wf_call_walk *walk, struct wf_record *record)
   return true;
 }
 
-/* Set RECORD->serial_loop for the OpenACC kernel that WALK has followed.  The
-   user's functions are all in the kernel's module; loops in the others belong
-   to libgomp and the C library.  */
-
-static bool
-find_serial_loop (const struct wf_call_walk *walk, struct wf_record *record)
-{
-  struct wf_program *program = walk->program;
-  uint32_t module = program->symbols[walk->functions[0]].module;
-  unsigned traits = 0;
-
-  for (size_t i = 0; i < walk->named_count; i++)
-    {
-      struct wf_symbol *function = &program->symbols[walk->functions[i]];
-
-      if (function->module != module || !function->defined)
-        continue;
-      if (!function->traits && !wf_ptx_traits (program->reader, function))
-        return false;
-      traits |= function->traits;
-    }
-  record->serial_loop
-      = (traits & (WF_TRAIT_LOOP | WF_TRAIT_PARTITIONED)) == WF_TRAIT_LOOP;
-  return true;
-}
-
 /* Add to RECORD what GCC's code shows.  */
 
-static bool
+static void
 describe_gcc_kernel (struct ptx_image *image, const struct wf_symbol *kernel,
                      struct wf_record *record)
 {
@@ -186,7 +160,7 @@ describe_gcc_kernel (struct ptx_image *image, const struct wf_symbol *kernel,
       record->lane_overflow = unless_zero (kernel->frames.lane_overflow);
       if (record->uses_dynamic_shared)
         record->dynamic_shared = OPENMP_SHARED_POOL;
-      return true;
+      return;
     }
 
   const struct wf_slot *row
@@ -197,8 +171,6 @@ describe_gcc_kernel (struct ptx_image *image, const struct wf_symbol *kernel,
       record->workers = image->table[row->value].workers;
       record->vector_length = image->table[row->value].vector_length;
     }
-  return (row && (record->gangs != 1 || record->workers != 1))
-         || find_serial_loop (&image->walk, record);
 }
 
 static bool
@@ -226,8 +198,9 @@ add_kernel (struct ptx_image *image, uint32_t index)
   record.uses_dynamic_shared = image->walk.uses_dynamic_shared;
   record.unlinked = image->relocatable || image->walk.unresolved;
   record.ptx = image->set;
-  return (!module->by_gcc || describe_gcc_kernel (image, kernel, &record))
-         && wf_add_record (reader, &record, reader->entry_count);
+  if (module->by_gcc)
+    describe_gcc_kernel (image, kernel, &record);
+  return wf_add_record (reader, &record, reader->entry_count);
 }
 
 /* Return whether PROGRAM can be compiled with no linker.  libgomp always links

@@ -55,10 +55,7 @@ struct wf_symbol
   bool calls_pointer, address_taken;
   uint32_t first_local, end_local;
   size_t first_use, end_use;
-  const char *body;
-  size_t body_size;
   struct wf_location source;
-  unsigned traits; /* See wf_ptx_traits; 0 until they are needed.  */
 
   /* Its own frames, to which wf_sum_frames adds those of its callees.  */
   struct wf_frames frames;
@@ -182,18 +179,5 @@ bool wf_sum_frames (struct wf_program *program);
 bool wf_add_ptx_kernels (struct wf_program *program, struct wf_ptx_set *set,
                          const struct wf_gcc_kernel *table, size_t count,
                          bool relocatable);
-
-/* What the body of one of GCC's functions does.  */
-
-enum
-{
-  WF_TRAITS_KNOWN = 1,
-  WF_TRAIT_LOOP = 2,       /* A loop of the user's.  */
-  WF_TRAIT_PARTITIONED = 4 /* OpenACC work shared out along some axis.  */
-};
-
-/* Set FUNCTION->traits.  */
-
-bool wf_ptx_traits (struct wf_reader *reader, struct wf_symbol *function);
 
 #endif

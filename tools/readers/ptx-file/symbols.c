@@ -286,7 +286,6 @@ take_function (struct collector *collector,
   if (!symbol || !function->has_body)
     return symbol;
   symbol->defined = true;
-  symbol->body = wf_ptx_place (&collector->parser);
   symbol->first_local = (uint32_t) program->symbol_count;
   symbol->first_use = program->use_count;
   collector->function = (uint32_t) (symbol - program->symbols);
@@ -302,8 +301,6 @@ end_function (struct collector *collector)
   struct wf_program *program = collector->program;
   struct wf_symbol *symbol = &program->symbols[collector->function];
 
-  symbol->body_size
-      = (size_t) (wf_ptx_place (&collector->parser) - symbol->body);
   symbol->end_local = (uint32_t) program->symbol_count;
   symbol->end_use = program->use_count;
 

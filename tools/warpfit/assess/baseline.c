@@ -65,12 +65,7 @@ read_entry (const json_t *kernel, const char *device)
     .registers = figure_of (kernel, "registers"),
     .static_shared = figure_of (kernel, "static_shared"),
     .dynamic_shared = figure_of (kernel, "dynamic_shared"),
-    .gangs = figure_of (kernel, "gangs"),
-    .workers = figure_of (kernel, "workers"),
     .threads = figure_of (kernel, "threads"),
-    .linked = has_text (kernel, "registers_from",
-                        wf_register_source_name (WF_FROM_NVLINK)),
-    .first_release = !json_object_get (kernel, "gpu_share"),
   };
 
   for (size_t i = 0; i < json_array_size (advice); i++)

@@ -13,10 +13,8 @@ struct wf_baseline_entry
   const char *name, *file, *source_file, *device;
   double occupancy; /* NAN if it was unknown.  */
   uint32_t registers, static_shared, dynamic_shared; /* Or WF_UNSTATED.  */
-  uint32_t gangs, workers, threads;                  /* Likewise.  */
+  uint32_t threads;                                  /* Likewise.  */
   bool serial;
-  bool linked;        /* Its registers came from ptxas and nvlink.  */
-  bool first_release; /* Release 0.1.0 wrote it.  */
 };
 
 struct wf_baseline

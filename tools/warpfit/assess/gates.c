@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "warpfit/assess/advice.h"
-#include "warpfit/assess/linking.h"
 #include "warpfit/command.h"
 
 /* Return a bit for the kind of each of VERDICT's findings.  */
@@ -36,84 +35,6 @@ baseline_for (const struct wf_baseline *baseline, const char *device,
   const char *other = baseline->entries[0].device;
   wf_message ("warning: the baseline is for %s, not %s", other, device);
   return only_device ? wf_baseline_for (baseline, other) : part;
-}
-
-/* Release 0.1.0 knew less of a kernel than we do, and an unchanged program must
-   still pass its baselines.  The next three functions judge as it did.  */
-
-/* It compiled even a whole program as relocatable code, and rewrote no sum.
-   Return verdicts that have those counts, for the kernels whose counts now
-   differ from EARLIER's.  */
-
-static const struct wf_verdict *
-link_as_first_release (const struct wf_assessment *assessment,
-                       const struct wf_baseline_entry *const *earlier)
-{
-  struct wf_verdict *relinked = NULL;
-
-  for (size_t i = 0; i < assessment->count; i++)
-    {
-      const struct wf_verdict *verdict = &assessment->verdicts[i];
-
-      if (!earlier[i] || !earlier[i]->first_release || !earlier[i]->linked
-          || (verdict->registers_from != WF_FROM_PTXAS
-              && (!verdict->code
-                  || verdict->record.ptx == verdict->choice.image->ptx))
-          || (verdict->record.registers <= earlier[i]->registers
-              && verdict->record.static_shared <= earlier[i]->static_shared))
-        continue;
-      if (!relinked)
-        relinked = wf_alloc (assessment->count, sizeof *relinked);
-      relinked[i] = wf_verdict_new (verdict->choice);
-    }
-  if (relinked)
-    wf_link_kernels (relinked, assessment->count, assessment->device,
-                     (struct wf_link_options){ .always_link = true });
-  return relinked;
-}
-
-/* It chose an open block for its occupancy alone, whatever the code's shape and
-   clauses, knew no dynamic shared memory but the option's, and took a cubin's
-   shared memory as it stood.  RELINKED may be null.  */
-
-static double
-occupancy_as_first_release (const struct wf_assessment *assessment,
-                            const struct wf_verdict *verdict,
-                            const struct wf_verdict *relinked,
-                            const struct wf_baseline_entry *earlier)
-{
-  const struct wf_launch_options *given = &assessment->given;
-  struct warpfit_kernel kernel = verdict->kernel;
-  bool open = !given->figures.block.total && !given->workers
-              && !wf_is_compiled_in (verdict->record.workers);
-  bool had_block = earlier->threads && earlier->threads <= INT32_MAX;
-
-  kernel.dynamic_shared = given->figures.kernel.dynamic_shared;
-  if (verdict->record.kind == WF_IMAGE_CUBIN && verdict->record.unlinked)
-    kernel.static_shared = verdict->choice.image->static_shared;
-  if (relinked && relinked->registers_from)
-    {
-      kernel.registers = relinked->record.registers;
-      kernel.static_shared = relinked->record.static_shared;
-    }
-  return wf_occupancy (assessment->device, &kernel,
-                       open && had_block ? earlier->threads : verdict->threads)
-      .occupancy;
-}
-
-/* It called only some serial kernels so.  One that is serial now has changed if
-   it is of those, or if it had several gangs or workers in OpenACC.  */
-
-static bool
-serial_as_first_release (const struct wf_verdict *verdict,
-                         const struct wf_baseline_entry *earlier)
-{
-  const struct wf_record *record = &verdict->record;
-
-  return record->serial_loop
-         || (record->gangs == 1 && record->workers == 1
-             && earlier->workers != WF_UNSTATED
-             && (earlier->gangs != 1 || earlier->workers != 1));
 }
 
 /* With unknown registers this is an upper bound, so a kernel that falls short
@@ -167,8 +88,6 @@ compare (struct wf_gate_results *results, const struct wf_baseline *baseline,
 {
   const struct wf_baseline_entry **partners = wf_baseline_pair (
       baseline, assessment->verdicts, serial, assessment->count);
-  const struct wf_verdict *relinked
-      = link_as_first_release (assessment, partners);
   bool compared = false;
 
   for (size_t i = 0; i < assessment->count; i++)
@@ -181,18 +100,11 @@ compare (struct wf_gate_results *results, const struct wf_baseline *baseline,
       results->unpaired += !earlier;
       if (!earlier)
         continue;
-      if (earlier->first_release && verdict->outcome != WF_CANNOT_LAUNCH)
-        occupancy
-            = fmax (occupancy, occupancy_as_first_release (
-                                   assessment, verdict,
-                                   relinked ? &relinked[i] : NULL, earlier));
       gate->earlier = earlier;
       gate->lost = earlier->occupancy - occupancy > WF_ROUNDING;
       gate->lost_too_much
           = earlier->occupancy - occupancy > tolerance + WF_ROUNDING;
-      gate->became_serial = serial[i] && !earlier->serial
-                            && (!earlier->first_release
-                                || serial_as_first_release (verdict, earlier));
+      gate->became_serial = serial[i] && !earlier->serial;
       compared |= !isnan (earlier->occupancy);
     }
   if (!compared && assessment->count)

@@ -14,7 +14,7 @@
 struct link_pass
 {
   const struct wf_arch *arch;
-  struct wf_link_options options;
+  uint32_t max_registers;
   const struct warpfit_device *gpu; /* Null if there is none to ask.  */
   bool toolchain;                   /* It may still be worth trying.  */
   struct wf_progress_line progress;
@@ -28,12 +28,6 @@ struct kernel_list
   struct wf_verdict *verdict;
   struct kernel_list *next;
 };
-
-static bool
-is_whole_program (const struct link_pass *linker, const struct wf_ptx_set *set)
-{
-  return set->whole_program && !linker->options.always_link;
-}
 
 static void
 record_usage (struct wf_verdict *verdict, enum wf_register_source source,
@@ -124,7 +118,7 @@ load_module (const struct link_pass *linker, const struct wf_ptx_set *set,
              CUmodule *module, char *log, size_t size)
 {
   const struct wf_driver *driver = linker->gpu->driver;
-  uint32_t cap = linker->options.max_registers;
+  uint32_t cap = linker->max_registers;
   CUjit_option options[]
       = { CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
           CU_JIT_MAX_REGISTERS };
@@ -135,7 +129,7 @@ load_module (const struct link_pass *linker, const struct wf_ptx_set *set,
   size_t image_size;
 
   /* Where this fails, linking is tried for the sake of its log.  */
-  if (is_whole_program (linker, set) && !cap
+  if (set->whole_program && !cap
       && driver->cuModuleLoadData (module, set->texts[0]) == CUDA_SUCCESS)
     return CUDA_SUCCESS;
 
@@ -256,13 +250,12 @@ compile_with_toolchain (struct link_pass *linker,
                         const struct kernel_list *kernels)
 {
   const struct wf_ptx_set *set = kernels->verdict->record.ptx;
-  bool whole_program = is_whole_program (linker, set);
-  struct wf_toolchain_job job
-      = { .modules = set->texts,
-          .module_count = set->count,
-          .major = linker->arch->major,
-          .minor = linker->arch->minor,
-          .max_registers = linker->options.max_registers };
+  bool whole_program = set->whole_program;
+  struct wf_toolchain_job job = { .modules = set->texts,
+                                  .module_count = set->count,
+                                  .major = linker->arch->major,
+                                  .minor = linker->arch->minor,
+                                  .max_registers = linker->max_registers };
   char cause[512], *text;
   size_t size;
   FILE *printed = open_memstream (&text, &size);
@@ -346,8 +339,7 @@ group_by_set (struct wf_verdict *verdicts, size_t count,
 
 void
 wf_link_kernels (struct wf_verdict *verdicts, size_t count,
-                 const struct warpfit_device *device,
-                 struct wf_link_options options)
+                 const struct warpfit_device *device, uint32_t max_registers)
 {
   struct kernel_list **lists = wf_alloc (count, sizeof (void *));
   size_t sets = group_by_set (verdicts, count, lists);
@@ -359,7 +351,7 @@ wf_link_kernels (struct wf_verdict *verdicts, size_t count,
   CUcontext context = NULL;
   struct link_pass linker
       = { .arch = &device->arch,
-          .options = options,
+          .max_registers = max_registers,
           .gpu = open_gpu (&device->arch, &context),
           .toolchain = wf_toolchain_has_ptxas (),
           .progress = wf_progress_line_start ("compiling PTX", true) };
