@@ -1,5 +1,6 @@
 /* MIG instances.  Their shares of memory are from NVIDIA's MIG user guide, and
-   their SMs from listings of 'nvidia-smi mig -lgip'.  */
+   their SMs from listings of 'nvidia-smi mig -lgip' in public repositories,
+   such as the tests of NVIDIA/dcgm-exporter.  */
 
 #include "occupancy/mig.h"
 

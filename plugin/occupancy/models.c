@@ -1,18 +1,12 @@
-/* The table of GPU models, in rising order of capability.
-   testsuite/data/devices.tsv names the sources of each row.  */
+/* The table of GPU models, in rising order of capability.  The build makes its
+   rows from models.tsv, which also names their sources.  */
 
 #include "occupancy/models.h"
 
 #include <string.h>
 
 const struct wf_model wf_models[] = {
-#include "occupancy/models/tesla-to-pascal.def"
-#include "occupancy/models/volta.def"
-#include "occupancy/models/turing.def"
-#include "occupancy/models/ampere.def"
-#include "occupancy/models/ada.def"
-#include "occupancy/models/hopper.def"
-#include "occupancy/models/blackwell.def"
+#include "gpu-models.inc"
 };
 
 const size_t wf_model_count = sizeof wf_models / sizeof *wf_models;

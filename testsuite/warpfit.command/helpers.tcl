@@ -72,9 +72,9 @@ proc on_terminal {args} {
     return $text
 }
 
-# Return the rows of the table NAME in testsuite/data, as dicts.
+# Return the rows of the table NAME in the source tree, as dicts.
 proc command_table {name} {
-    set lines [split [read_file $::top_srcdir/testsuite/data/$name] \n]
+    set lines [split [read_file $::top_srcdir/$name] \n]
     set keys [split [lindex $lines 0] \t]
     return [lmap line [lrange $lines 1 end] {
         concat {*}[lmap key $keys value [split $line \t] { list $key $value }]

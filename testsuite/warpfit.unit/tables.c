@@ -96,8 +96,8 @@ main (int argc, char **argv)
       check (matches, "limits of %s", cell (&table, row, "arch"));
     }
 
-  read_table (&table, argv[argc - 1], "devices.tsv");
-  check (table.count == wf_model_count, "every model has its source");
+  read_table (&table, argv[argc - 1], "../../plugin/occupancy/models.tsv");
+  check (table.count == wf_model_count, "every row of models.tsv is a model");
   for (size_t row = 1; row <= table.count; row++)
     {
       bool matches = model_matches (row);
