@@ -1,7 +1,6 @@
 /* The one interface through which tools/ uses the module, beside warpfit.h.
    It is not installed and may change in any release.  A header that is not
-   listed here is private to plugin/, and no file under tools/ includes any
-   header of the module but this one and warpfit.h.  */
+   listed here, and is not in support/ or ptx/, is private to plugin/.  */
 
 #ifndef WF_INTERNAL_H
 #define WF_INTERNAL_H

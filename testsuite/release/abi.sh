@@ -26,8 +26,9 @@ describe() {
 
   # shellcheck disable=SC2046
   $CC -std=gnu11 -g -O0 -fPIC -fvisibility=hidden -shared -o libwarpfit.so.0 \
-    -include "$top_builddir/config.h" -Ipublic -Icuda-shim -Iplugin \
-    $(find cuda-shim plugin -name '*.c' | sort) -Wl,-soname,"$(soname)" \
+    -include "$top_builddir/config.h" -I"$top_builddir" -Ipublic -Icuda-shim \
+    -Iplugin $(find cuda-shim plugin -name '*.c' | sort) \
+    -Wl,-soname,"$(soname)" \
     -Wl,--version-script="$top_srcdir/plugin/libwarpfit.map"
   abidw --headers-dir public --drop-private-types --exported-interfaces-only \
     --drop-undefined-syms --no-corpus-path --no-comp-dir-path --no-show-locs \

@@ -20,7 +20,7 @@ static const struct
 };
 
 static bool
-read_input (struct wf_reader *reader, struct wf_input *input)
+read_by_content (struct wf_reader *reader, struct wf_input *input)
 {
   struct wf_bytes head = { input->head, input->head_size };
 
@@ -29,7 +29,7 @@ read_input (struct wf_reader *reader, struct wf_input *input)
   if (wf_is_binary (head))
     return wf_input_whole (reader, input, wf_read_binary);
   for (size_t i = 0; i < sizeof packings / sizeof *packings; i++)
-    if (wf_starts_with (head, packings[i].magic))
+    if (wf_has_magic (head, packings[i].magic))
       return wf_fail (reader,
                       "the file is %s; unpack it, or pipe it in with '%s'",
                       packings[i].what, packings[i].command);
@@ -40,7 +40,7 @@ read_input (struct wf_reader *reader, struct wf_input *input)
 }
 
 static bool
-finish (struct wf_reader *reader, bool ok)
+end_reading (struct wf_reader *reader, bool ok)
 {
   wf_map_clear (&reader->names);
   /* Warnings are about records, of which a failure leaves none.  */
@@ -65,11 +65,11 @@ wf_read_file (const char *path, wf_progress_fn *progress, void *data,
   };
   struct wf_input input;
 
-  *reading = (struct wf_reading){ 0 };
-  bool ok
-      = wf_input_open (&reader, &input, path) && read_input (&reader, &input);
+  *reading = (struct wf_reading){ .arena.limit = WF_MAX_KEPT };
+  bool ok = wf_input_open (&reader, &input, path)
+            && read_by_content (&reader, &input);
   wf_input_close (&input);
-  return finish (&reader, ok);
+  return end_reading (&reader, ok);
 }
 
 bool
@@ -80,8 +80,8 @@ wf_read_memory (const char *name, const void *bytes, size_t size,
   struct wf_input input
       = { .fd = -1, .ended = true, .head = bytes, .head_size = size };
 
-  *reading = (struct wf_reading){ 0 };
-  return finish (&reader, read_input (&reader, &input));
+  *reading = (struct wf_reading){ .arena.limit = WF_MAX_KEPT };
+  return end_reading (&reader, read_by_content (&reader, &input));
 }
 
 /* Succeed if the ELF file at BYTES has GCC's PTX.  Fail with no error if not.
@@ -114,8 +114,8 @@ wf_find_offload_code (const char *path)
       || !S_ISREG (status.st_mode))
     return code;
   if (wf_input_open (&reader, &input, path)
-      && wf_starts_with ((struct wf_bytes){ input.head, input.head_size },
-                         ELFMAG))
+      && wf_has_magic ((struct wf_bytes){ input.head, input.head_size },
+                       ELFMAG))
     {
       if (wf_input_whole (&reader, &input, has_offload_code))
         code = WF_CODE_PRESENT;

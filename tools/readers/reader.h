@@ -52,7 +52,6 @@ struct wf_reader
   struct wf_map names;    /* Each kernel's name is kept once.  */
   struct wf_map distinct; /* What the entries say.  */
 
-  size_t kept;         /* Bytes in READING's store.  */
   uint64_t unpacked;   /* Bytes decompressed so far.  */
   uint64_t call_steps; /* Calls followed so far.  */
 
@@ -70,8 +69,8 @@ bool wf_out_of_memory (struct wf_reader *reader);
 
 /* Likewise add a warning, unless it has been given already.  */
 
-__attribute__ ((format (printf, 2, 3))) void wf_warn (struct wf_reader *reader,
-                                                      const char *format, ...);
+__attribute__ ((format (printf, 2, 3))) void
+wf_add_warning (struct wf_reader *reader, const char *format, ...);
 
 void wf_forget_warnings (struct wf_reading *reading);
 
@@ -79,7 +78,7 @@ void wf_forget_warnings (struct wf_reading *reading);
 
 void wf_report_progress (struct wf_reader *reader, uint64_t done);
 
-/* Return SIZE bytes that live as long as the reading.  */
+/* Return SIZE bytes of zeros that live as long as the reading.  */
 
 void *wf_keep (struct wf_reader *reader, size_t size);
 
@@ -135,9 +134,7 @@ wf_add_figures (uint32_t a, uint32_t b)
   return b < WF_UNSTATED - a ? a + b : WF_UNSTATED - 1;
 }
 
-/* A record that states nothing.  Copying it is quicker than making one.  */
-
-extern const struct wf_record wf_unstated_record;
+/* Return a record that states only its KIND and WHO made it.  */
 
 static inline struct wf_record
 wf_blank_record (enum wf_image_kind kind, enum wf_stated_by who)

@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "support/arena.h"
+
 /* The value of any figure that the file does not state.  */
 
 #define WF_UNSTATED UINT32_MAX
@@ -124,6 +126,10 @@ struct wf_record
   const struct wf_ptx_set *ptx; /* For WF_IMAGE_PTX; otherwise null.  */
 };
 
+/* A record that states nothing.  */
+
+extern const struct wf_record wf_unstated_record;
+
 /* Why a compiler or linker failed, with the members that each kind sets.  */
 
 enum wf_build_error_kind
@@ -203,7 +209,7 @@ struct wf_reading
   struct wf_function_spills *functions;
   size_t function_count;
 
-  struct wf_store *store; /* Private: owns the names and the PTX.  */
+  struct wf_arena arena; /* Owns the names and the PTX.  */
 };
 
 /* Called now and then during long work.  TOTAL is 0 if it is unknown.  */

@@ -233,11 +233,12 @@ unstate_stack (struct wf_reader *reader, struct wf_record *record)
   if (record->stack != WF_UNSTATED)
     record->min_stack = record->stack;
   record->stack = WF_UNSTATED;
-  wf_warn (reader,
-           "the stack of '%.200s' is unknown: it calls a function that is "
-           "recursive or allocates on the stack, so the linker could not "
-           "bound it",
-           record->name);
+  wf_add_warning (
+      reader,
+      "the stack of '%.200s' is unknown: it calls a function that is "
+      "recursive or allocates on the stack, so the linker could not "
+      "bound it",
+      record->name);
 }
 
 void
@@ -265,9 +266,10 @@ wf_publish_records (struct wf_reader *reader)
       if (counts_reserve (&record) && record.arch == WF_UNSTATED
           && record.static_shared != WF_UNSTATED
           && record.static_shared >= WF_RESERVED_SHARED)
-        wf_warn (reader,
-                 "the report names no architecture; from sm_90 on, its shared "
-                 "sizes may include %d bytes that the system reserves",
-                 WF_RESERVED_SHARED);
+        wf_add_warning (
+            reader,
+            "the report names no architecture; from sm_90 on, its shared "
+            "sizes may include %d bytes that the system reserves",
+            WF_RESERVED_SHARED);
     }
 }

@@ -59,8 +59,7 @@ wf_keep_name (struct wf_reader *reader, const char *text, size_t length)
   struct kept_name *name = wf_keep (reader, sizeof *name + length + 1);
   if (!name)
     return NULL;
-  name->first = 0;
-  *(char *) mempcpy (name->text, text, length) = '\0';
+  memcpy (name->text, text, length);
   if (wf_map_set (&reader->names, name->text, length, 0))
     return name->text;
   wf_out_of_memory (reader);

@@ -11,17 +11,8 @@
 
 enum
 {
-  BLOCK_SIZE = 64 * 1024,
   MAX_WARNINGS = 20,
   PROGRESS_STEP = 4 * WF_MIB
-};
-
-struct wf_store
-{
-  void **blocks;
-  size_t count, room;
-  char *spare; /* The unused end of a block.  */
-  size_t spare_size;
 };
 
 /* The error when there is no memory for a better one.  */
@@ -64,7 +55,7 @@ wf_out_of_memory (struct wf_reader *reader)
 }
 
 void
-wf_warn (struct wf_reader *reader, const char *format, ...)
+wf_add_warning (struct wf_reader *reader, const char *format, ...)
 {
   struct wf_reading *reading = reader->reading;
   va_list ap;
@@ -103,63 +94,32 @@ wf_reserve (struct wf_reader *reader, void *array, size_t *room, size_t count,
          || wf_out_of_memory (reader);
 }
 
-/* Make room in the store for one more block, of SIZE bytes.  */
+/* Fail because the reading's arena has refused a request.  */
 
 static bool
-admit_block (struct wf_reader *reader, size_t size)
+arena_failed (struct wf_reader *reader)
 {
-  struct wf_store *store = reader->reading->store;
-
-  if (size > WF_MAX_KEPT - reader->kept)
-    return wf_fail (reader, "its names and PTX pass the limit of %zu MiB",
-                    WF_MAX_KEPT / WF_MIB);
-  reader->kept += size;
-  if (!store)
-    store = reader->reading->store = calloc (1, sizeof *store);
-  if (!store)
+  if (!reader->reading->arena.full)
     return wf_out_of_memory (reader);
-  return wf_reserve (reader, &store->blocks, &store->room, store->count + 1,
-                     sizeof *store->blocks);
+  return wf_fail (reader, "its names and PTX pass the limit of %zu MiB",
+                  WF_MAX_KEPT / WF_MIB);
 }
 
 bool
 wf_adopt (struct wf_reader *reader, void *block, size_t size)
 {
-  if (!block)
-    return wf_out_of_memory (reader);
-  if (!admit_block (reader, size))
-    {
-      free (block);
-      return false;
-    }
-
-  struct wf_store *store = reader->reading->store;
-  store->blocks[store->count++] = block;
-  return true;
+  return wf_arena_adopt (&reader->reading->arena, block, size)
+         || arena_failed (reader);
 }
 
 void *
 wf_keep (struct wf_reader *reader, size_t size)
 {
-  struct wf_store *store = reader->reading->store;
+  void *piece = wf_arena_allocate (&reader->reading->arena, size);
 
-  size = (size + sizeof (void *) - 1) & -sizeof (void *);
-  if (!store || size > store->spare_size)
-    {
-      size_t block_size = size > BLOCK_SIZE / 4 ? size : BLOCK_SIZE;
-      char *block = malloc (block_size);
-
-      if (!wf_adopt (reader, block, block_size))
-        return NULL;
-      if (block_size == size)
-        return block;
-      store = reader->reading->store;
-      store->spare = block;
-      store->spare_size = block_size;
-    }
-  store->spare += size;
-  store->spare_size -= size;
-  return store->spare - size;
+  if (!piece)
+    arena_failed (reader);
+  return piece;
 }
 
 char *
@@ -167,9 +127,7 @@ wf_keep_text (struct wf_reader *reader, const char *text, size_t size)
 {
   char *copy = wf_keep (reader, size + 1);
 
-  if (copy)
-    *(char *) mempcpy (copy, text, size) = '\0';
-  return copy;
+  return copy ? memcpy (copy, text, size) : NULL;
 }
 
 void
@@ -182,13 +140,7 @@ wf_forget_warnings (struct wf_reading *reading)
 void
 wf_reading_free (struct wf_reading *reading)
 {
-  if (reading->store)
-    {
-      for (size_t i = 0; i < reading->store->count; i++)
-        free (reading->store->blocks[i]);
-      free (reading->store->blocks);
-      free (reading->store);
-    }
+  wf_arena_clear (&reading->arena);
   wf_forget_warnings (reading);
   free (reading->warnings);
   if (reading->error != no_memory)

@@ -175,7 +175,7 @@ link_objects (struct link_build *build)
 /* Return the number that comes just before UNIT in LINE, or zero.  */
 
 static uint32_t
-figure (const char *line, const char *unit)
+number_before (const char *line, const char *unit)
 {
   const char *digits = strstr (line, unit);
 
@@ -233,9 +233,9 @@ read_kernels (const struct link_build *build, struct wf_linked *linked)
         }
       else if (kernel && strstr (line, " registers"))
         {
-          kernel->registers = figure (line, " registers");
-          kernel->barriers = figure (line, " barriers");
-          kernel->static_shared = figure (line, " bytes smem");
+          kernel->registers = number_before (line, " registers");
+          kernel->barriers = number_before (line, " barriers");
+          kernel->static_shared = number_before (line, " bytes smem");
           if (wf_nvlink_counts_reserve (10 * build->job->major
                                         + build->job->minor))
             kernel->static_shared = wf_without_reserve (kernel->static_shared);

@@ -7,47 +7,46 @@
 #include <stdlib.h>
 
 #include "internal.h"
+#include "support/arena.h"
 
-/* Every block that wf_retain was given, the newest first.  */
+/* What has been allocated since the latest wf_mark.  Each mark saves the scope
+   that it interrupts.  */
 
-static struct retained_block
+static struct memory_scope
 {
-  struct retained_block *next;
-  void *block;
-} * retained;
+  struct wf_arena arena;
+  struct memory_scope *outer;
+} scope;
 
 void *
 wf_retain (void *block)
 {
-  struct retained_block *link = block ? malloc (sizeof *link) : NULL;
-
-  if (!link)
+  if (!wf_arena_adopt (&scope.arena, block, 0))
     {
       fputs ("warpfit: out of memory\n", stderr);
       exit (WF_EXIT_BAD_INPUT);
     }
-  *link = (struct retained_block){ retained, block };
-  retained = link;
   return block;
 }
 
 const void *
 wf_mark (void)
 {
-  return retained;
+  struct memory_scope *outer = malloc (sizeof *outer);
+
+  if (!outer)
+    wf_fatal ("out of memory");
+  *outer = scope;
+  scope = (struct memory_scope){ .outer = outer };
+  return outer;
 }
 
 void
 wf_release (const void *mark)
 {
-  while (retained != mark)
-    {
-      struct retained_block *link = retained;
-
-      retained = link->next;
-      free (link->block);
-      free (link);
-    }
+  wf_arena_clear (&scope.arena);
+  scope = *scope.outer;
+  free ((void *) mark);
 }
 
 void *
@@ -80,6 +79,21 @@ const char *
 wf_join (const char *list, const char *separator, const char *more)
 {
   return list && *list ? wf_format ("%s%s%s", list, separator, more) : more;
+}
+
+FILE *
+wf_capture_begin (struct wf_capture *capture)
+{
+  capture->out = open_memstream (&capture->text, &capture->size);
+  if (!capture->out)
+    wf_fatal ("out of memory");
+  return capture->out;
+}
+
+char *
+wf_capture_end (struct wf_capture *capture)
+{
+  return wf_retain (fclose (capture->out) == 0 ? capture->text : NULL);
 }
 
 static void

@@ -3,9 +3,10 @@
 #ifndef WF_COMMAND_H
 #define WF_COMMAND_H
 
-#include <stddef.h>
+#include <stdio.h>
 
 #include "internal.h"
+
 #define WF_PRINTF(which, first) __attribute__ ((format (printf, which, first)))
 
 enum wf_exit
@@ -45,10 +46,23 @@ void *wf_alloc (size_t count, size_t size); /* Filled with zeros.  */
 char *wf_format (const char *format, ...) WF_PRINTF (1, 2);
 
 /* A loop over very many kernels gives back, with wf_release, all that it has
-   allocated since wf_mark.  */
+   allocated since wf_mark.  Marks nest, and each must be released.  */
 
 const void *wf_mark (void);
 void wf_release (const void *mark);
+
+/* To have as a string what a function prints, give it the stream that
+   wf_capture_begin returns.  wf_capture_end returns the string.  */
+
+struct wf_capture
+{
+  FILE *out;
+  char *text;
+  size_t size;
+};
+
+FILE *wf_capture_begin (struct wf_capture *capture);
+char *wf_capture_end (struct wf_capture *capture);
 
 /* Return MORE after LIST and SEPARATOR, or alone if LIST is null or empty.  */
 

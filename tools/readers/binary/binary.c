@@ -33,9 +33,9 @@ read_fatbins (struct wf_reader *reader, struct wf_bytes bytes, bool relocatable)
 static bool
 looks_like_cubin (struct wf_bytes bytes)
 {
-  return wf_starts_with (bytes, ELFMAG) && bytes.size >= sizeof (Elf64_Ehdr)
+  return wf_has_magic (bytes, ELFMAG) && bytes.size >= sizeof (Elf64_Ehdr)
          && bytes.start[EI_VERSION] == EV_CURRENT
-         && wf_load (bytes.start + offsetof (Elf64_Ehdr, e_machine), 2)
+         && wf_little_endian (bytes.start + offsetof (Elf64_Ehdr, e_machine), 2)
                 == EM_CUDA;
 }
 
@@ -59,7 +59,7 @@ read_cubin (struct wf_reader *reader, struct wf_bytes bytes, size_t *size)
    Windows files, and programs that embed an image as an array.  */
 
 static bool
-search (struct wf_reader *reader, struct wf_bytes bytes)
+search_for_images (struct wf_reader *reader, struct wf_bytes bytes)
 {
   for (size_t size; bytes.size > 0; bytes = after (bytes, size))
     {
@@ -119,7 +119,7 @@ read_host (struct wf_reader *reader, const struct wf_elf *elf)
   if (reader->entry_count > before
       || (fatbin_bytes > 0 && elf->header.e_type == ET_REL))
     return true;
-  return search (reader, elf->bytes);
+  return search_for_images (reader, elf->bytes);
 }
 
 static bool
@@ -208,16 +208,16 @@ read_archive (struct wf_reader *reader, struct wf_bytes bytes, unsigned depth)
 static bool
 read_any (struct wf_reader *reader, struct wf_bytes bytes, unsigned depth)
 {
-  if (wf_starts_with (bytes, ELFMAG))
+  if (wf_has_magic (bytes, ELFMAG))
     return read_elf (reader, bytes);
-  if (wf_starts_with (bytes, WF_FATBIN_MAGIC))
+  if (wf_has_magic (bytes, WF_FATBIN_MAGIC))
     return read_fatbins (reader, bytes, false);
-  if (wf_starts_with (bytes, ARMAG))
+  if (wf_has_magic (bytes, ARMAG))
     return read_archive (reader, bytes, depth);
-  if (wf_starts_with (bytes, THIN_ARCHIVE_MAGIC))
+  if (wf_has_magic (bytes, THIN_ARCHIVE_MAGIC))
     return wf_fail (reader, "a thin archive only names its members; give the "
                             "objects themselves");
-  return search (reader, bytes);
+  return search_for_images (reader, bytes);
 }
 
 bool
@@ -227,13 +227,13 @@ wf_is_binary (struct wf_bytes head)
       = { ELFMAG, WF_FATBIN_MAGIC, ARMAG, THIN_ARCHIVE_MAGIC };
 
   for (size_t i = 0; i < sizeof magics / sizeof *magics; i++)
-    if (wf_starts_with (head, magics[i]))
+    if (wf_has_magic (head, magics[i]))
       return true;
 
   /* Windows programs, x86-64 objects and "big" objects.  Their signatures are
      short enough to start a text, but a text has no run of zeros.  */
   return head.size >= 64 && memmem (head.start, 64, "\0\0\0\0", 4)
-         && (wf_starts_with (head, "MZ") || wf_starts_with (head, "\x64\x86")
+         && (wf_has_magic (head, "MZ") || wf_has_magic (head, "\x64\x86")
              || memcmp (head.start, "\0\0\xff\xff", 4) == 0);
 }
 

@@ -30,7 +30,7 @@ wf_holds (struct wf_bytes bytes, uint64_t offset, uint64_t size)
 }
 
 static inline bool
-wf_starts_with (struct wf_bytes bytes, const char *magic)
+wf_has_magic (struct wf_bytes bytes, const char *magic)
 {
   return bytes.size >= strlen (magic)
          && memcmp (bytes.start, magic, strlen (magic)) == 0;
@@ -39,7 +39,7 @@ wf_starts_with (struct wf_bytes bytes, const char *magic)
 /* Return the little-endian number of SIZE bytes at P.  */
 
 static inline uint64_t
-wf_load (const char *p, size_t size)
+wf_little_endian (const char *p, size_t size)
 {
   uint64_t value = 0;
 

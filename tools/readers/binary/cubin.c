@@ -97,8 +97,8 @@ next_attribute (struct wf_bytes *rest, struct attribute *attribute)
 
   int format = (unsigned char) rest->start[0];
   attribute->code = (unsigned char) rest->start[1];
-  attribute->value
-      = (uint32_t) wf_load (rest->start + 2, format == FORMAT_BYTE ? 1 : 2);
+  attribute->value = (uint32_t) wf_little_endian (
+      rest->start + 2, format == FORMAT_BYTE ? 1 : 2);
 
   size_t size = format == FORMAT_SIZED ? attribute->value : 0;
   if (!wf_holds (*rest, 4, size))
@@ -205,7 +205,7 @@ static uint32_t
 read_shape (struct wf_bytes data, uint32_t shape[3])
 {
   for (size_t i = 0; data.size == 12 && i < 3; i++)
-    shape[i] = (uint32_t) wf_load (data.start + 4 * i, 4);
+    shape[i] = (uint32_t) wf_little_endian (data.start + 4 * i, 4);
   return wf_shape_size (shape);
 }
 
@@ -229,7 +229,8 @@ read_kernel_attributes (struct wf_record *kernel, struct wf_bytes rest)
       kernel->blocks_are_clusters = true;
     else if (attribute.code == ATTRIBUTE_MAX_CLUSTER_BLOCKS
              && attribute.data.size == 4)
-      kernel->max_cluster_blocks = (uint32_t) wf_load (attribute.data.start, 4);
+      kernel->max_cluster_blocks
+          = (uint32_t) wf_little_endian (attribute.data.start, 4);
     else if (attribute.code == ATTRIBUTE_BARRIERS)
       kernel->barriers = attribute.value;
     else if (attribute.code == ATTRIBUTE_MAX_REGISTERS
@@ -260,8 +261,9 @@ read_common_attributes (struct cubin *cubin, struct wf_bytes rest, bool callees)
       if (attribute.data.size != 8)
         continue;
 
-      uint64_t symbol = wf_load (attribute.data.start, 4);
-      uint32_t value = (uint32_t) wf_load (attribute.data.start + 4, 4);
+      uint64_t symbol = wf_little_endian (attribute.data.start, 4);
+      uint32_t value
+          = (uint32_t) wf_little_endian (attribute.data.start + 4, 4);
       if (symbol >= cubin->symbol_count || !cubin->by_symbol[symbol].kernel
           || cubin->by_symbol[symbol].is_callee != callees)
         continue;

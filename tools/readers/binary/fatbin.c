@@ -44,23 +44,24 @@ next_entry (struct wf_bytes *rest, struct entry *entry)
   if (rest->size < MIN_ENTRY_HEADER)
     return false;
 
-  uint64_t header_size = wf_load (p + 4, 4), padded = wf_load (p + 8, 8);
+  uint64_t header_size = wf_little_endian (p + 4, 4),
+           padded = wf_little_endian (p + 8, 8);
   if (header_size < MIN_ENTRY_HEADER || !wf_holds (*rest, header_size, padded))
     return false;
 
   *entry = (struct entry){
-    .kind = (unsigned) wf_load (p, 2),
-    .arch = (uint32_t) wf_load (p + 28, 4),
-    .flags = wf_load (p + 40, 8),
+    .kind = (unsigned) wf_little_endian (p, 2),
+    .arch = (uint32_t) wf_little_endian (p + 28, 4),
+    .flags = wf_little_endian (p + 40, 8),
     .stored = { p + header_size, padded },
     .full_size = padded,
   };
   if (entry->flags & (FLAG_LZ4 | FLAG_ZSTD))
     {
-      entry->stored.size = wf_load (p + 16, 4);
+      entry->stored.size = wf_little_endian (p + 16, 4);
       if (header_size < FULL_ENTRY_HEADER || entry->stored.size > padded)
         return false;
-      entry->full_size = wf_load (p + 56, 8);
+      entry->full_size = wf_little_endian (p + 56, 8);
     }
   rest->start += header_size + padded;
   rest->size -= header_size + padded;
@@ -125,10 +126,10 @@ unpack (struct wf_reader *reader, const struct entry *entry, size_t *size)
 static bool
 pass_over (struct wf_reader *reader, const struct entry *entry)
 {
-  wf_warn (reader,
-           "an image for sm_%" PRIu32 " is in an unknown encoding, and "
-           "was left out",
-           entry->arch);
+  wf_add_warning (reader,
+                  "an image for sm_%" PRIu32 " is in an unknown encoding, and "
+                  "was left out",
+                  entry->arch);
   reader->why_empty = "its device code is in an unknown encoding";
   return true;
 }
@@ -140,7 +141,7 @@ read_cubin (struct wf_reader *reader, const struct entry *entry,
   struct wf_elf elf;
   char suffix = '\0';
 
-  if (!wf_starts_with (bytes, ELFMAG))
+  if (!wf_has_magic (bytes, ELFMAG))
     return pass_over (reader, entry);
   if (!wf_open_elf (reader, bytes, &elf))
     return false;
@@ -204,10 +205,10 @@ bool
 wf_looks_like_fatbin (struct wf_bytes bytes)
 {
   /* The versions of the fatbin and of its first entry.  */
-  return wf_starts_with (bytes, WF_FATBIN_MAGIC)
-         && bytes.size >= HEADER_SIZE + 4 && wf_load (bytes.start + 4, 2) == 1
-         && wf_load (bytes.start + 6, 2) == HEADER_SIZE
-         && wf_load (bytes.start + HEADER_SIZE + 2, 2) == 0x101;
+  return wf_has_magic (bytes, WF_FATBIN_MAGIC) && bytes.size >= HEADER_SIZE + 4
+         && wf_little_endian (bytes.start + 4, 2) == 1
+         && wf_little_endian (bytes.start + 6, 2) == HEADER_SIZE
+         && wf_little_endian (bytes.start + HEADER_SIZE + 2, 2) == 0x101;
 }
 
 bool
@@ -217,9 +218,9 @@ wf_read_fatbin (struct wf_reader *reader, struct wf_bytes bytes,
   if (bytes.size < HEADER_SIZE)
     return wf_fail (reader, "a fatbin is cut short in its header");
 
-  uint64_t header_size = wf_load (bytes.start + 6, 2);
-  uint64_t body_size = wf_load (bytes.start + 8, 8);
-  if (!wf_starts_with (bytes, WF_FATBIN_MAGIC) || header_size < HEADER_SIZE)
+  uint64_t header_size = wf_little_endian (bytes.start + 6, 2);
+  uint64_t body_size = wf_little_endian (bytes.start + 8, 8);
+  if (!wf_has_magic (bytes, WF_FATBIN_MAGIC) || header_size < HEADER_SIZE)
     return wf_fail (reader, "the header of a fatbin is damaged");
   if (!wf_holds (bytes, header_size, body_size))
     return wf_fail (

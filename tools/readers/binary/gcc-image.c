@@ -52,7 +52,7 @@ is_module (struct wf_bytes bytes)
   size_t near = bytes.size < 64 ? bytes.size : 64;
 
   /* GCC itself has the first line as a string, and so do we.  */
-  return wf_starts_with (bytes, start)
+  return wf_has_magic (bytes, start)
          && memmem (bytes.start, strnlen (bytes.start, near), ".version", 8);
 }
 
@@ -150,7 +150,7 @@ pointer_at (const struct host *host, uint64_t address)
 
   if (found)
     return found->value;
-  return place.size >= 8 ? wf_load (place.start, 8) : 0;
+  return place.size >= 8 ? wf_little_endian (place.start, 8) : 0;
 }
 
 /* Collect the relocations that the dynamic segment DYNAMIC lists.  Those that
@@ -165,8 +165,8 @@ read_relocations (struct host *host, const GElf_Phdr *dynamic)
   for (size_t i = 0; wf_holds (tags, i, sizeof (Elf64_Dyn));
        i += sizeof (Elf64_Dyn))
     {
-      uint64_t tag = wf_load (tags.start + i, 8);
-      uint64_t value = wf_load (tags.start + i + 8, 8);
+      uint64_t tag = wf_little_endian (tags.start + i, 8);
+      uint64_t value = wf_little_endian (tags.start + i + 8, 8);
 
       if (tag == DT_NULL)
         break;
@@ -186,9 +186,10 @@ read_relocations (struct host *host, const GElf_Phdr *dynamic)
     {
       const char *p = table.start + i * sizeof (Elf64_Rela);
 
-      if (ELF64_R_SYM (wf_load (p + 8, 8)) == 0)
+      if (ELF64_R_SYM (wf_little_endian (p + 8, 8)) == 0)
         host->relocations[host->relocation_count++]
-            = (struct relocation){ wf_load (p, 8), wf_load (p + 16, 8) };
+            = (struct relocation){ wf_little_endian (p, 8),
+                                   wf_little_endian (p + 16, 8) };
     }
   qsort (host->relocations, host->relocation_count, sizeof *host->relocations,
          by_address);
@@ -251,7 +252,8 @@ read_image (struct host *host, uint64_t address, const char *image)
 {
   uint64_t modules = pointer_at (host, address);
   uint64_t kernels = pointer_at (host, address + 32);
-  size_t module_count = wf_load (image + 8, 4), count = wf_load (image + 40, 4);
+  size_t module_count = wf_little_endian (image + 8, 4),
+         count = wf_little_endian (image + 40, 4);
   struct wf_bytes rows = at (host, kernels);
 
   if (!wf_holds (at (host, modules), 0, module_count * ROW_SIZE)
@@ -278,9 +280,9 @@ read_image (struct host *host, uint64_t address, const char *image)
         return false;
       table[i] = (struct wf_gcc_kernel){
         .name = name.start,
-        .gangs = (uint16_t) wf_load (sizes, 2),
-        .workers = (uint16_t) wf_load (sizes + 2, 2),
-        .vector_length = (uint16_t) wf_load (sizes + 4, 2),
+        .gangs = (uint16_t) wf_little_endian (sizes, 2),
+        .workers = (uint16_t) wf_little_endian (sizes + 2, 2),
+        .vector_length = (uint16_t) wf_little_endian (sizes + 4, 2),
       };
     }
   return wf_read_gcc_ptx (host->reader, set, table, count);
@@ -298,7 +300,7 @@ is_module_row (const struct host *host, uint64_t address)
     return false;
 
   /* The size counts the NUL.  */
-  uint64_t size = wf_load (row.start + 8, 8);
+  uint64_t size = wf_little_endian (row.start + 8, 8);
   return size > 0 && size <= text.size && text.start[size - 1] == '\0';
 }
 
@@ -308,10 +310,11 @@ is_module_row (const struct host *host, uint64_t address)
 static bool
 is_image (const struct host *host, uint64_t address, const char *image)
 {
-  uint64_t module_count = wf_load (image + 8, 8);
+  uint64_t module_count = wf_little_endian (image + 8, 8);
 
   if (module_count == 0 || module_count > UINT16_MAX
-      || wf_load (image + 28, 4) != 0 || wf_load (image + 40, 4) == 0
+      || wf_little_endian (image + 28, 4) != 0
+      || wf_little_endian (image + 40, 4) == 0
       || (uintptr_t) image - (uintptr_t) host->relocation_table.start
              < host->relocation_table.size)
     return false;

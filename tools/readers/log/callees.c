@@ -223,10 +223,11 @@ wf_end_callees (struct wf_log_callees *callees)
   if (!wf_note_caller (callees, NULL, 0))
     return false;
   if (callees->unclaimed.name)
-    wf_warn (reader,
-             "the device function '%.200s' spills %" PRIu32 " bytes, and the "
-             "log does not say which kernels call it",
-             callees->unclaimed.name, callees->unclaimed.stores);
+    wf_add_warning (reader,
+                    "the device function '%.200s' spills %" PRIu32
+                    " bytes, and the "
+                    "log does not say which kernels call it",
+                    callees->unclaimed.name, callees->unclaimed.stores);
   if (callees->note_count == 0)
     return true;
   qsort (callees->notes, callees->note_count, sizeof *callees->notes,

@@ -403,7 +403,7 @@ take_number (const char **text, uint64_t *value)
    of which the last "bytes" is left to the pattern.  */
 
 static enum wf_match
-take_used (const char **text, uint64_t *used)
+take_used_bytes (const char **text, uint64_t *used)
 {
   enum wf_match result = take_number (text, used);
   const char *p = *text;
@@ -453,7 +453,7 @@ take_field (const char **text, char letter, struct error_fields *fields)
       *text += fields->symbol_length = strcspn (*text, " ");
       return fields->symbol_length ? WF_MATCHES : WF_CUT;
     case 'u':
-      return take_used (text, &error->used);
+      return take_used_bytes (text, &error->used);
     case 'l':
       return take_number (text, &error->limit);
     case 'a':

@@ -48,13 +48,14 @@ in_doubt (const struct wf_log_kernels *kernels,
 /* Make a record of the report at INDEX, and put the last one in its place.  */
 
 static bool
-retire (struct wf_log_kernels *kernels, size_t index)
+close_report (struct wf_log_kernels *kernels, size_t index)
 {
   struct wf_tool_report *report = &kernels->reports[index];
 
   if (!report->closed)
-    wf_warn (kernels->reader, "the log stops before the figures of '%.200s'",
-             report->record.name);
+    wf_add_warning (kernels->reader,
+                    "the log stops before the figures of '%.200s'",
+                    report->record.name);
   if (!wf_add_record (kernels->reader, &report->record, report->opened))
     return false;
   *report = kernels->reports[--kernels->count];
@@ -72,7 +73,7 @@ open_report (struct wf_log_kernels *kernels, const struct wf_message *message,
 
   /* When the table is full, any report will do to make room.  */
   if (kernels->count == WF_MAX_REPORTS
-      && !retire (kernels, kernels->now % WF_MAX_REPORTS))
+      && !close_report (kernels, kernels->now % WF_MAX_REPORTS))
     return false;
 
   struct wf_tool_report *report = &kernels->reports[kernels->count];
@@ -101,8 +102,8 @@ may_be_from (const struct wf_tool_report *report, uint32_t stream)
    Unless EXACT, either name may have lost its end to a wrapped line.  */
 
 static bool
-describe (struct wf_log_kernels *kernels, const struct wf_message *message,
-          uint32_t stream, bool exact)
+mark_described (struct wf_log_kernels *kernels,
+                const struct wf_message *message, uint32_t stream, bool exact)
 {
   bool found = false;
 
@@ -140,8 +141,8 @@ take_properties (struct wf_log_kernels *kernels,
                && kernels->reports[i].stream == stream;
 
   bool of_kernel = message->name
-                   && (describe (kernels, message, stream, true)
-                       || describe (kernels, message, stream, false));
+                   && (mark_described (kernels, message, stream, true)
+                       || mark_described (kernels, message, stream, false));
   kernels->want_frame |= of_kernel;
   for (size_t i = 0; tangled && i < kernels->count; i++)
     if (kernels->reports[i].stream == stream)
@@ -227,9 +228,10 @@ static void
 blur (struct wf_reader *reader, struct wf_record *a, struct wf_record *b)
 {
   if (a->registers != b->registers || a->static_shared != b->static_shared)
-    wf_warn (reader, "a parallel build mixed up the reports of some kernels, "
-                     "so their figures are unknown; build with "
-                     "'make --output-sync', Ninja, or one job");
+    wf_add_warning (reader,
+                    "a parallel build mixed up the reports of some kernels, "
+                    "so their figures are unknown; build with "
+                    "'make --output-sync', Ninja, or one job");
   for (size_t i = 0; i < WF_FIGURES; i++)
     if (*wf_figure (a, i) != *wf_figure (b, i))
       *wf_figure (a, i) = *wf_figure (b, i) = WF_UNSTATED;
@@ -262,10 +264,11 @@ take_used (struct wf_log_kernels *kernels, const struct wf_message *message,
 
   /* ptxas leaves out shared memory when there is none.  */
   if (!message->past_shared && message->unfinished)
-    wf_warn (kernels->reader,
-             "the line of figures for '%.200s' is cut, so its shared memory is "
-             "unknown",
-             owner->record.name);
+    wf_add_warning (
+        kernels->reader,
+        "the line of figures for '%.200s' is cut, so its shared memory is "
+        "unknown",
+        owner->record.name);
   else if (!message->states_shared)
     owner->record.static_shared = 0;
 
@@ -288,16 +291,16 @@ take_used (struct wf_log_kernels *kernels, const struct wf_message *message,
         freed = true;
     }
   if (!freed)
-    return held || retire (kernels, (size_t) (owner - kernels->reports));
+    return held || close_report (kernels, (size_t) (owner - kernels->reports));
 
   for (size_t i = kernels->count; i-- > 0;)
     if (!kernels->reports[i].closed
         && kernels->reports[i].passed_over >= MAX_PASSED_OVER
-        && !retire (kernels, i))
+        && !close_report (kernels, i))
       return false;
   for (size_t i = kernels->count; i-- > 0;)
     if (kernels->reports[i].closed && !in_doubt (kernels, &kernels->reports[i])
-        && !retire (kernels, i))
+        && !close_report (kernels, i))
       return false;
   return true;
 }
@@ -461,10 +464,11 @@ bool
 wf_end_messages (struct wf_log_kernels *kernels)
 {
   while (kernels->count > 0)
-    if (!retire (kernels, kernels->count - 1))
+    if (!close_report (kernels, kernels->count - 1))
       return false;
   if (kernels->stray_figures && kernels->reader->entry_count > 0)
-    wf_warn (kernels->reader,
-             "some register counts follow no kernel's name, and were left out");
+    wf_add_warning (
+        kernels->reader,
+        "some register counts follow no kernel's name, and were left out");
   return end_code_block (kernels) && wf_end_callees (&kernels->callees);
 }

@@ -90,7 +90,7 @@ wf_log_free (struct wf_log *log)
 /* Pass on the message that was waiting, if there is one.  */
 
 static bool
-release (struct wf_log *log)
+pass_on_message (struct wf_log *log)
 {
   struct wf_message *message = &log->message;
   const char *held = log->held.text;
@@ -123,7 +123,7 @@ release (struct wf_log *log)
 /* Add the LENGTH bytes of PIECE to the message that is waiting.  */
 
 static bool
-join (struct wf_log *log, const char *piece, size_t length)
+join_piece (struct wf_log *log, const char *piece, size_t length)
 {
   if (!wf_reserve (log->reader, &log->held.text, &log->held.room,
                    log->end + length + 1, 1))
@@ -203,7 +203,7 @@ has_stray_shared_memory (const char *line)
 /* Return whether the line from LINE to END is just a place in the source.  */
 
 static bool
-is_location (const char *line, const char *end)
+is_fortran_location (const char *line, const char *end)
 {
   return end - line > 4 && end[-1] == ':' && wf_is_digit (end[-2])
          && (strstr (line, ".f") || strstr (line, ".F"));
@@ -241,15 +241,15 @@ read_line (struct wf_log *log, char *end)
       if (piece == end)
         return true;
       if ((!start || start == piece) && may_join (log, piece, stream))
-        return join (log, piece, (size_t) (end - piece));
+        return join_piece (log, piece, (size_t) (end - piece));
       if (waiting == WF_MESSAGE_USED || waiting == WF_MESSAGE_LINKED_USED)
         log->message.unfinished |= has_stray_shared_memory (piece);
     }
-  if (!release (log))
+  if (!pass_on_message (log))
     return false;
   if (!start)
     {
-      if (is_location (line, end))
+      if (is_fortran_location (line, end))
         log->location_ends = log->lines + MAX_QUOTED_LINES;
       return true;
     }
@@ -410,7 +410,7 @@ wf_log_feed (struct wf_log *log, const char *text, size_t size, bool last,
         return false;
       mark_last_line_cut (log);
     }
-  return release (log) && wf_end_nsight_launch (&log->nsight)
+  return pass_on_message (log) && wf_end_nsight_launch (&log->nsight)
          && wf_end_messages (&log->kernels);
 }
 

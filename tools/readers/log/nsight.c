@@ -170,7 +170,7 @@ separator_length (const char *p)
 }
 
 static bool
-parse_number (const char *p, struct spelled_number *number)
+parse_spelled_number (const char *p, struct spelled_number *number)
 {
   *number = (struct spelled_number){ .start = p };
   while (wf_is_digit (*p) && number->digits < (uint64_t) 1 << 40)
@@ -249,20 +249,21 @@ evaluate (struct wf_reader *reader, const struct spelled_number *number,
   uint64_t value = unround (number->digits, scale, unit);
   if (value >= WF_UNSTATED || (unit == 1 && number->digits % scale != 0))
     {
-      wf_warn (reader,
-               "line %" PRIu64 ": '%.*s' is not a possible count, so it was "
-               "left out",
-               line, length, number->start);
+      wf_add_warning (reader,
+                      "line %" PRIu64
+                      ": '%.*s' is not a possible count, so it was "
+                      "left out",
+                      line, length, number->start);
       return WF_UNSTATED;
     }
   if (ambiguous && (unit > 1 || number->mark == '.'))
-    wf_warn (reader,
-             "line %" PRIu64 ": the '%c' in '%.*s' is ambiguous: it may mark "
-             "decimals or thousands, and was read as %s, giving %" PRIu64
-             "%s; 'LC_ALL=C ncu --print-units base' prints plain numbers",
-             line, number->mark, length, number->start,
-             decimal ? "decimals" : "thousands", value,
-             decimal ? " bytes" : "");
+    wf_add_warning (
+        reader,
+        "line %" PRIu64 ": the '%c' in '%.*s' is ambiguous: it may mark "
+        "decimals or thousands, and was read as %s, giving %" PRIu64
+        "%s; 'LC_ALL=C ncu --print-units base' prints plain numbers",
+        line, number->mark, length, number->start,
+        decimal ? "decimals" : "thousands", value, decimal ? " bytes" : "");
   return (uint32_t) value;
 }
 
@@ -274,11 +275,11 @@ parse_value (struct wf_reader *reader, const char *text, uint64_t line)
   const char *digits = strpbrk (text, "0123456789");
   struct spelled_number number, maximum;
 
-  if (!digits || !parse_number (digits, &number))
+  if (!digits || !parse_spelled_number (digits, &number))
     return WF_UNSTATED;
 
   /* A summary of launches has a minimum, a maximum and a mean.  */
-  if (parse_number (wf_skip_spaces (number.end), &maximum))
+  if (parse_spelled_number (wf_skip_spaces (number.end), &maximum))
     number = maximum;
   return evaluate (reader, &number, unit_size (text, digits), line);
 }
@@ -302,15 +303,17 @@ wf_end_nsight_launch (struct wf_nsight *nsight)
       record->name = wf_keep_name (reader, name, (size_t) length);
       if (!record->name)
         return false;
-      wf_warn (reader, "a table of Nsight Compute has no heading to name its "
-                       "kernel and architecture");
+      wf_add_warning (reader,
+                      "a table of Nsight Compute has no heading to name its "
+                      "kernel and architecture");
     }
   if (record->registers == WF_UNSTATED || record->static_shared == WF_UNSTATED
       || record->dynamic_shared == WF_UNSTATED)
-    wf_warn (reader,
-             "the launch statistics of '%.200s' are cut, so its registers or "
-             "shared memory are unknown",
-             record->name);
+    wf_add_warning (
+        reader,
+        "the launch statistics of '%.200s' are cut, so its registers or "
+        "shared memory are unknown",
+        record->name);
   record->uses_dynamic_shared = record->dynamic_shared != 0;
   return wf_add_record (reader, record, reader->entry_count);
 }
@@ -396,8 +399,8 @@ name_launch (struct wf_nsight *nsight, const char *prefix, const char *end)
   if (*name == '\0')
     return true;
   if (has_lost_its_start (name))
-    wf_warn (nsight->reader, "the name '%.200s' is cut, as its line is wrapped",
-             name);
+    wf_add_warning (nsight->reader,
+                    "the name '%.200s' is cut, as its line is wrapped", name);
   nsight->record.name = wf_keep_name (nsight->reader, name, strlen (name));
   return nsight->record.name;
 }

@@ -130,7 +130,7 @@ set_source (const struct wf_call_walk *walk, struct wf_record *record)
           end = mempcpy (end, file->directory.text, file->directory.length);
           *end++ = '/';
         }
-      *(char *) mempcpy (end, file->name.text, file->name.length) = '\0';
+      memcpy (end, file->name.text, file->name.length);
       wf_unescape_file_name (name, module->by_gcc);
       file->kept = name;
     }

@@ -66,7 +66,8 @@ is_about_size (const struct wf_build_error *error)
    which another file may define.  */
 
 static bool
-reject (const struct wf_reading *report, const struct kernel_list *kernels)
+note_rejection (const struct wf_reading *report,
+                const struct kernel_list *kernels)
 {
   for (size_t i = 0; i < report->build_error_count; i++)
     {
@@ -193,7 +194,7 @@ compile_with_driver (struct link_pass *linker,
   size_t length = strlen (log);
   log[length++] = '\n';
   wf_read_memory ("the driver's log", log, length, &report);
-  if (!reject (&report, kernels))
+  if (!note_rejection (&report, kernels))
     warn_not_linked (
         linker, kernels->verdict,
         wf_format ("the driver says: %s", wf_driver_strerror (driver, result)));
@@ -256,34 +257,28 @@ compile_with_toolchain (struct link_pass *linker,
                                   .major = linker->arch->major,
                                   .minor = linker->arch->minor,
                                   .max_registers = linker->max_registers };
-  char cause[512], *text;
-  size_t size;
-  FILE *printed = open_memstream (&text, &size);
-
-  if (!printed)
-    wf_fatal ("out of memory");
-  enum wf_toolchain_status status
-      = wf_toolchain_report (&job, whole_program, printed, cause, sizeof cause);
-  if (fclose (printed) != 0)
-    wf_fatal ("out of memory");
-
+  char cause[512];
+  struct wf_capture printed;
+  enum wf_toolchain_status status = wf_toolchain_report (
+      &job, whole_program, wf_capture_begin (&printed), cause, sizeof cause);
+  const char *text = wf_capture_end (&printed);
   struct wf_reading report;
-  wf_read_memory ("the compiler's report", text, size, &report);
+
+  wf_read_memory ("the compiler's report", text, printed.size, &report);
   if (status == WF_TOOLCHAIN_OK)
     take_report (&report, whole_program ? WF_FROM_PTXAS : WF_FROM_NVLINK,
                  kernels);
-  else if (status != WF_TOOLCHAIN_ABSENT && !reject (&report, kernels))
+  else if (status != WF_TOOLCHAIN_ABSENT && !note_rejection (&report, kernels))
     warn_not_linked (linker, kernels->verdict, cause);
   linker->toolchain = status != WF_TOOLCHAIN_UNKNOWN_ARCH;
   wf_reading_free (&report);
-  free (text);
 }
 
 /* Return a GPU of ARCH whose driver can link, with a new *CONTEXT on it; or
    null.  Another architecture would give other counts.  */
 
 static const struct warpfit_device *
-open_gpu (const struct wf_arch *arch, CUcontext *context)
+open_linking_gpu (const struct wf_arch *arch, CUcontext *context)
 {
   const char *why;
 
@@ -352,7 +347,7 @@ wf_link_kernels (struct wf_verdict *verdicts, size_t count,
   struct link_pass linker
       = { .arch = &device->arch,
           .max_registers = max_registers,
-          .gpu = open_gpu (&device->arch, &context),
+          .gpu = open_linking_gpu (&device->arch, &context),
           .toolchain = wf_toolchain_has_ptxas (),
           .progress = wf_progress_line_start ("compiling PTX", true) };
 

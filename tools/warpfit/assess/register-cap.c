@@ -84,7 +84,7 @@ wf_cap_registers (struct wf_assessment *assessment, uint32_t cap)
 }
 
 static double
-occupancy_of (const struct wf_verdict *verdict)
+known_occupancy (const struct wf_verdict *verdict)
 {
   if (verdict->outcome == WF_CANNOT_TELL)
     return NAN;
@@ -149,8 +149,8 @@ wf_print_cap (int indent, const struct wf_verdict *verdict)
                 before->record.registers);
       if (verdict->outcome != WF_CANNOT_TELL)
         wf_field (indent, "gained", WF_STRONG, "%s occupancy, from %s",
-                  wf_percent (occupancy_of (verdict)),
-                  wf_percent (occupancy_of (before)));
+                  wf_percent (known_occupancy (verdict)),
+                  wf_percent (known_occupancy (before)));
       wf_field (indent, "spills",
                 capped_spills (verdict) ? WF_CAUTION : WF_PLAIN, "%s",
                 spills_text (verdict));
@@ -173,9 +173,9 @@ wf_cap_json (const struct wf_verdict *verdict)
   wf_set_figure (object, "max_registers", cap->registers);
   wf_set (object, "refused", json_boolean (cap->refused));
   wf_set_figure (object, "registers_before", before->record.registers);
-  wf_set_real (object, "occupancy_before", occupancy_of (before));
+  wf_set_real (object, "occupancy_before", known_occupancy (before));
   wf_set_real (object, "occupancy_gained",
-               occupancy_of (verdict) - occupancy_of (before));
+               known_occupancy (verdict) - known_occupancy (before));
   wf_set_figure (object, "spilled_bytes_before", was);
   wf_set_figure (object, "spilled_bytes", now);
   return object;

@@ -151,7 +151,7 @@ conclude (struct judgement *judgement)
 }
 
 static struct judgement
-judge (const struct wf_speed *speed, const struct warpfit_device *device)
+judge_speed (const struct wf_speed *speed, const struct warpfit_device *device)
 {
   struct judgement judgement = {
     .memory = rate_of (speed->bytes, speed->seconds, speed->peak_bandwidth,
@@ -167,8 +167,8 @@ judge (const struct wf_speed *speed, const struct warpfit_device *device)
 /* AMOUNT and PEAK name the options that give what RATE may lack.  */
 
 static void
-print_rate (int indent, const char *label, const struct rate *rate,
-            const char *unit, const char *amount, const char *peak)
+print_share_of_peak (int indent, const char *label, const struct rate *rate,
+                     const char *unit, const char *amount, const char *peak)
 {
   if (isnan (rate->reached))
     wf_field (indent, label, WF_PLAIN, "unknown (give %s)", amount);
@@ -188,11 +188,11 @@ wf_print_speed (int indent, const struct wf_speed *speed,
   if (!speed->given)
     return;
 
-  struct judgement judgement = judge (speed, device);
-  print_rate (indent, "bandwidth", &judgement.memory, "B/s", "--bytes",
-              "--peak-bandwidth");
-  print_rate (indent, "arithmetic", &judgement.arithmetic, "FLOP/s", "--flops",
-              "--peak-flops");
+  struct judgement judgement = judge_speed (speed, device);
+  print_share_of_peak (indent, "bandwidth", &judgement.memory, "B/s", "--bytes",
+                       "--peak-bandwidth");
+  print_share_of_peak (indent, "arithmetic", &judgement.arithmetic, "FLOP/s",
+                       "--flops", "--peak-flops");
   wf_field (indent, "work on", WF_PLAIN, "%s", judgement.advice);
 }
 
@@ -203,7 +203,7 @@ wf_speed_json (const struct wf_speed *speed,
   if (!speed->given)
     return json_null ();
 
-  struct judgement judgement = judge (speed, device);
+  struct judgement judgement = judge_speed (speed, device);
   json_t *object = json_object ();
   wf_set_real (object, "bandwidth", judgement.memory.reached);
   wf_set_real (object, "peak_bandwidth", judgement.memory.peak);

@@ -218,7 +218,7 @@ wf_model_open (const struct wf_model *model)
 /* Return BASE with the limits that flags give.  */
 
 static const struct warpfit_device *
-override (const struct warpfit_device *base, struct warpfit_limits limits)
+with_limits (const struct warpfit_device *base, struct warpfit_limits limits)
 {
   if (!limits.size)
     return base;
@@ -237,9 +237,9 @@ open_gpu (struct wf_gpu_option gpu, struct warpfit_limits limits)
   struct warpfit_device *device;
 
   if (!gpu.name)
-    return override (open_present (gpu.ordinal), limits);
+    return with_limits (open_present (gpu.ordinal), limits);
   if (warpfit_device_from_name (context (), gpu.name, &device) == WARPFIT_OK)
-    return override (wf_retain (device), limits);
+    return with_limits (wf_retain (device), limits);
 
   if (!read_capability (gpu.name, &limits))
     wf_fatal ("%s.  'warpfit devices' lists the models; for any other, give "
@@ -300,7 +300,7 @@ wf_target_open_all (const struct wf_target *target, size_t *count)
       else if (warpfit_device_from_name (context (), gpu.name, &whole)
                == WARPFIT_OK)
         add_device (devices, count,
-                    override (wf_retain (whole), target->limits));
+                    with_limits (wf_retain (whole), target->limits));
       else
         for (char *rest = wf_format ("%s", gpu.name); rest;)
           {

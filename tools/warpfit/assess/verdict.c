@@ -77,14 +77,7 @@ wf_verdict_new (struct wf_image_choice choice)
       return verdict;
     }
 
-  record->arch = record->registers = record->static_shared = record->barriers
-      = record->stack = record->local = record->spill_stores
-      = record->spill_loads = record->max_threads = record->required_threads
-      = record->max_registers = record->min_blocks = record->gangs
-      = record->workers = record->vector_length = WF_UNSTATED;
-  record->callee_spill_stores = record->callee_spill_loads = record->min_stack
-      = record->soft_stack = record->lane_overflow = record->dynamic_shared
-      = record->max_cluster_blocks = WF_UNSTATED;
+  *record = wf_unstated_record;
   if (choice.image_count)
     {
       record->name = choice.images[0]->name;

@@ -250,7 +250,7 @@ list_json (void)
 }
 
 static void
-describe (const char *name, bool json)
+show_device (const char *name, bool json)
 {
   struct device_list named = new_devices (1);
 
@@ -273,7 +273,7 @@ wf_devices_main (int argc, char **argv)
 
   wf_parse_arguments (&argp, argc, argv, 0, &arguments);
   if (arguments.name)
-    describe (arguments.name, arguments.json);
+    show_device (arguments.name, arguments.json);
   else if (arguments.json)
     list_json ();
   else if (arguments.architectures)

@@ -48,7 +48,7 @@ static const struct argp argp = {
 };
 
 static const char *
-figure (uint32_t value)
+figure_text (uint32_t value)
 {
   return value == WF_UNSTATED ? NULL : wf_format ("%u", value);
 }
@@ -79,13 +79,13 @@ add_sides (const char *list, const char *name, const uint32_t sides[3])
 }
 
 static const char *
-dynamic_shared (const struct wf_record *record)
+dynamic_shared_text (const struct wf_record *record)
 {
   if (!record->uses_dynamic_shared)
     return NULL;
   return record->dynamic_shared == WF_UNSTATED
              ? "unknown"
-             : figure (record->dynamic_shared);
+             : figure_text (record->dynamic_shared);
 }
 
 static const char *
@@ -105,13 +105,13 @@ bounds (const struct wf_record *record)
 }
 
 static const char *
-compiled_size (uint32_t size)
+size_text (uint32_t size)
 {
-  return size ? figure (size) : "open";
+  return size ? figure_text (size) : "open";
 }
 
 static const char *
-spills (uint32_t stores, uint32_t loads)
+spills_text (uint32_t stores, uint32_t loads)
 {
   if (stores == WF_UNSTATED || loads == WF_UNSTATED)
     return NULL;
@@ -122,14 +122,14 @@ static void
 add_record (struct wf_table *table, const struct wf_record *record)
 {
   WF_ROW (table, wf_record_arch (record), wf_record_kind (record),
-          figure (record->registers), figure (record->static_shared),
-          dynamic_shared (record), figure (record->barriers),
-          record->stack_unbounded ? "unknown" : figure (record->stack),
-          figure (record->local),
-          spills (record->spill_stores, record->spill_loads),
-          spills (record->callee_spill_stores, record->callee_spill_loads),
-          wf_model_name (record->model), compiled_size (record->gangs),
-          compiled_size (record->workers), figure (record->vector_length),
+          figure_text (record->registers), figure_text (record->static_shared),
+          dynamic_shared_text (record), figure_text (record->barriers),
+          record->stack_unbounded ? "unknown" : figure_text (record->stack),
+          figure_text (record->local),
+          spills_text (record->spill_stores, record->spill_loads),
+          spills_text (record->callee_spill_stores, record->callee_spill_loads),
+          wf_model_name (record->model), size_text (record->gangs),
+          size_text (record->workers), figure_text (record->vector_length),
           sides_text (record->launch_grid), sides_text (record->launch_block),
           bounds (record),
           record->source_file

@@ -270,6 +270,19 @@ print_caveat (const struct wf_assessment *assessment)
 }
 
 static void
+print_text (const struct plan_arguments *arguments)
+{
+  const struct wf_assessment *assessment = &arguments->assessment;
+
+  wf_print_build_errors (&assessment->inputs);
+  wf_field (0, "device", WF_PLAIN, "%s", wf_device_title (assessment->device));
+  for (size_t i = 0; i < assessment->count; i++)
+    print_verdict (arguments, &assessment->verdicts[i]);
+  print_caveat (assessment);
+  wf_print_missing_lines (&assessment->inputs);
+}
+
+static void
 print_json (const struct plan_arguments *arguments)
 {
   json_t *result = wf_json_result ();
@@ -316,17 +329,7 @@ wf_plan_main (int argc, char **argv)
   if (arguments.output.json)
     print_json (&arguments);
   if (arguments.output.text)
-    {
-      wf_print_build_errors (&assessment->inputs);
-      wf_field (0, "device", WF_PLAIN, "%s",
-                wf_device_title (assessment->device));
-    }
-  for (size_t i = 0; arguments.output.text && i < assessment->count; i++)
-    print_verdict (&arguments, &assessment->verdicts[i]);
-  if (arguments.output.text)
-    print_caveat (assessment);
-  if (arguments.output.text)
-    wf_print_missing_lines (&assessment->inputs);
+    print_text (&arguments);
   if (arguments.output.svg)
     save_charts (assessment, arguments.output.svg);
 

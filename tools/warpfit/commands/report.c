@@ -216,20 +216,19 @@ warn_of_differences (const struct wf_report *before,
 static void
 show_json (const struct wf_report *report, const struct wf_pairing *pairing)
 {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *out = open_memstream (&text, &size);
+  struct wf_capture capture;
 
-  if (!out || !wf_report_write_json (out, report) || fclose (out) != 0)
+  if (!wf_report_write_json (wf_capture_begin (&capture), report))
     wf_fatal ("out of memory");
-  wf_retain (text);
+
+  const char *text = wf_capture_end (&capture);
   if (!pairing)
     {
       fputs (text, stdout);
       return;
     }
 
-  json_t *result = json_loadb (text, size, 0, NULL);
+  json_t *result = json_loads (text, 0, NULL);
   wf_set (result, "comparison", wf_comparison_json (pairing));
   wf_json_print (result);
 }

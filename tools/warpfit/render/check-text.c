@@ -225,7 +225,7 @@ wf_print_check_lines (const struct wf_assessment *assessment,
 }
 
 static const char *
-add_count (const char *text, size_t count, const char *what)
+join_count (const char *text, size_t count, const char *what)
 {
   return count ? wf_join (text, ", ", wf_format ("%zu %s", count, what)) : text;
 }
@@ -268,20 +268,20 @@ wf_print_check_summary (const struct wf_assessment *assessment,
 {
   const size_t *outcomes = assessment->outcomes;
   size_t failed_builds = assessment->inputs.failed_builds;
-  const char *text = add_count (NULL, outcomes[WF_LAUNCHES], "can launch");
+  const char *text = join_count (NULL, outcomes[WF_LAUNCHES], "can launch");
 
-  text = add_count (text, outcomes[WF_CANNOT_LAUNCH], "cannot launch");
-  text = add_count (text, outcomes[WF_CANNOT_TELL], "unknown");
+  text = join_count (text, outcomes[WF_CANNOT_LAUNCH], "cannot launch");
+  text = join_count (text, outcomes[WF_CANNOT_TELL], "unknown");
   if (failed_builds)
     text = wf_join (text, ", ", wf_counted (failed_builds, "failed build"));
-  text
-      = add_count (text, results->below,
-                   wf_format ("below %s", wf_percent (gates->least_occupancy)));
-  text = add_count (text, results->failed_on, "with findings");
-  text = add_count (text, results->lost, "lost occupancy");
-  text = add_count (text, results->became_serial, "became serial");
-  text = add_count (text, results->unpaired, "with no baseline");
-  text = add_count (text, results->gone_count, "only in the baseline");
+  text = join_count (
+      text, results->below,
+      wf_format ("below %s", wf_percent (gates->least_occupancy)));
+  text = join_count (text, results->failed_on, "with findings");
+  text = join_count (text, results->lost, "lost occupancy");
+  text = join_count (text, results->became_serial, "became serial");
+  text = join_count (text, results->unpaired, "with no baseline");
+  text = join_count (text, results->gone_count, "only in the baseline");
   wf_put_styled (
       passed ? WF_GOOD : WF_STRONG,
       wf_format ("%s on %s: %s%s%s", wf_counted (assessment->count, "kernel"),

@@ -22,16 +22,10 @@ enum
 const char *
 wf_shown (const char *text)
 {
-  char *shown = NULL;
-  size_t size;
-  FILE *out = open_memstream (&shown, &size);
+  struct wf_capture shown;
 
-  if (out)
-    {
-      wf_put_text (out, text);
-      fclose (out);
-    }
-  return wf_retain (shown);
+  wf_put_text (wf_capture_begin (&shown), text);
+  return wf_capture_end (&shown);
 }
 
 const char *

@@ -40,16 +40,11 @@ wf_name_functions (struct wf_report *report)
 const char *
 wf_kernel_label (const struct wf_report_kernel *kernel)
 {
-  char *label = NULL;
-  size_t size;
-  FILE *out = open_memstream (&label, &size);
+  struct wf_capture label;
 
-  if (out)
-    {
-      wf_put_kernel_label (out, kernel->name, kernel->function, kernel->source);
-      fclose (out);
-    }
-  return wf_retain (label);
+  wf_put_kernel_label (wf_capture_begin (&label), kernel->name,
+                       kernel->function, kernel->source);
+  return wf_capture_end (&label);
 }
 
 const char *

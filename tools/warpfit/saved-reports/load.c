@@ -61,7 +61,7 @@ object_of (const struct json_node *node, const char *key)
 }
 
 static size_t
-length_of (const struct json_node *node, const char *key)
+list_length (const struct json_node *node, const char *key)
 {
   const json_t *value = member (node, key);
 
@@ -71,7 +71,7 @@ length_of (const struct json_node *node, const char *key)
 }
 
 static struct json_node
-entry_of (const struct json_node *node, const char *key, size_t index)
+list_entry (const struct json_node *node, const char *key, size_t index)
 {
   const json_t *value = json_array_get (member (node, key), index);
 
@@ -178,7 +178,7 @@ static struct wf_report_notes
 read_notes (const struct json_node *node)
 {
   struct wf_report_notes notes = { 0 };
-  size_t count = length_of (node, "notes");
+  size_t count = list_length (node, "notes");
 
   for (size_t i = 0; i < count && i < WF_REPORT_NOTES; i++)
     {
@@ -241,10 +241,10 @@ read_all_sizes (const struct json_node *node, struct wf_report_kernel *kernel)
 {
   struct wf_report_sizes whole = read_sizes (*node);
 
-  kernel->size_count = length_of (node, "sizes");
+  kernel->size_count = list_length (node, "sizes");
   kernel->sizes = wf_alloc (kernel->size_count, sizeof *kernel->sizes);
   for (size_t i = 0; i < kernel->size_count; i++)
-    kernel->sizes[i] = read_sizes (entry_of (node, "sizes", i));
+    kernel->sizes[i] = read_sizes (list_entry (node, "sizes", i));
   if (!kernel->size_count || wf_report_launches (kernel) != whole.launches)
     {
       whole.notes = (struct wf_report_notes){ 0 };
@@ -288,7 +288,7 @@ read_kernel (struct json_node node, size_t device_count)
     .seconds = real_of (&node, "seconds", MOST_SECONDS),
     .has_counts = counts.value != NULL,
     .counts = read_counts (&counts),
-    .advice_count = length_of (&node, "advice"),
+    .advice_count = list_length (&node, "advice"),
     .notes = read_notes (&node),
   };
 
@@ -296,7 +296,7 @@ read_kernel (struct json_node node, size_t device_count)
   kernel.advice = wf_alloc (kernel.advice_count, sizeof *kernel.advice);
   for (size_t i = 0; i < kernel.advice_count; i++)
     {
-      struct json_node advice = entry_of (&node, "advice", i);
+      struct json_node advice = list_entry (&node, "advice", i);
 
       kernel.advice[i] = (struct wf_report_advice){
         .kind = required_text (&advice, "kind"),
@@ -365,13 +365,13 @@ static void
 read_transfers (struct json_node node, struct wf_report *report,
                 const char *file)
 {
-  size_t count = length_of (&node, "advice");
+  size_t count = list_length (&node, "advice");
 
   report->transfers = read_both_ways (&node);
   report->transfer_findings
       = wf_alloc (count, sizeof *report->transfer_findings);
   for (size_t i = 0; i < count; i++)
-    read_transfer_finding (entry_of (&node, "advice", i), report, file);
+    read_transfer_finding (list_entry (&node, "advice", i), report, file);
 }
 
 /* Without a list of devices, "device" is the only one.  */
@@ -381,10 +381,10 @@ read_devices (const struct json_node *top, struct wf_report *report)
 {
   struct json_node first = object_of (top, "device");
 
-  report->device_count = length_of (top, "devices");
+  report->device_count = list_length (top, "devices");
   report->devices = wf_alloc (report->device_count, sizeof *report->devices);
   for (size_t i = 0; i < report->device_count; i++)
-    report->devices[i] = read_device (entry_of (top, "devices", i));
+    report->devices[i] = read_device (list_entry (top, "devices", i));
   if (!report->device_count && (first.value || report->kernel_count))
     report->devices[report->device_count++] = read_device (first);
 }
@@ -419,7 +419,7 @@ wf_report_from_json (const json_t *value, const char *file)
     .processes = member (&top, "processes") ? count_of (&top, "processes") : 1,
     .has_rank = member (&top, "rank") != NULL,
     .rank = size_of (&top, "rank"),
-    .kernel_count = length_of (&top, "kernels"),
+    .kernel_count = list_length (&top, "kernels"),
     .link_seconds = real_of (&top, "link_seconds", MOST_SECONDS),
     .startup_seconds = real_of (&top, "startup_seconds", MOST_SECONDS),
     .notes = read_notes (&top),
@@ -428,7 +428,7 @@ wf_report_from_json (const json_t *value, const char *file)
   report.kernels = wf_alloc (report.kernel_count, sizeof *report.kernels);
   for (size_t i = 0; i < report.kernel_count; i++)
     report.kernels[i]
-        = read_kernel (entry_of (&top, "kernels", i), report.device_count);
+        = read_kernel (list_entry (&top, "kernels", i), report.device_count);
   read_transfers (object_of (&top, "transfers"), &report, file);
   return report;
 }

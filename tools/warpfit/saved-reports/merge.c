@@ -8,10 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/arena.h"
 #include "support/map.h"
 #include "warpfit/command.h"
 #include "warpfit/json-file.h"
 #include "warpfit/saved-reports/load.h"
+
+/* The memory of every sum, which outlasts the marks around its files.  */
+
+static struct wf_arena sums;
 
 struct report_merger
 {
@@ -49,13 +54,9 @@ intern (struct wf_map *map, const char *key, size_t length, size_t value)
   if (slot)
     return slot;
 
-  char *copy = calloc (length + 1, 1);
-  if (!copy
-      || !wf_map_set (map, memcpy (copy, key, length), length,
-                      (uint32_t) value))
+  char *copy = wf_arena_text (&sums, key, length);
+  if (!copy || !wf_map_set (map, copy, length, (uint32_t) value))
     wf_fatal ("out of memory");
-
-  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the map keeps the copy.  */
   return wf_map_find (map, key, length);
 }
 
@@ -113,7 +114,8 @@ append (void *array, size_t *count, const void *element, size_t size)
   size_t room = *count;
   char *elements;
 
-  if (!(room & (room - 1)) && !wf_array_reserve (array, &room, room + 1, size))
+  if (!(room & (room - 1))
+      && !wf_arena_reserve (&sums, array, &room, room + 1, size))
     wf_fatal ("out of memory");
   memcpy (&elements, array, sizeof elements);
   memcpy (elements + size * (*count)++, element, size);
@@ -435,37 +437,6 @@ note_imbalance (struct report_merger *merger)
   add_notes (merger, &sum->notes, &(struct wf_report_notes){ { note } });
 }
 
-static void
-retain (const void *block)
-{
-  if (block)
-    wf_retain ((void *) block);
-}
-
-/* Give the sum's memory to the command, and free the rest.  */
-
-static void
-finish (struct report_merger *merger)
-{
-  const struct wf_report *sum = &merger->sum;
-
-  for (size_t i = 0; i < merger->strings.room; i++)
-    retain (merger->strings.slots[i].key);
-  for (size_t i = 0; i < merger->indices.room; i++)
-    free ((char *) merger->indices.slots[i].key);
-  wf_map_clear (&merger->strings);
-  wf_map_clear (&merger->indices);
-
-  for (size_t i = 0; i < sum->kernel_count; i++)
-    {
-      retain (sum->kernels[i].sizes);
-      retain (sum->kernels[i].advice);
-    }
-  retain (sum->devices);
-  retain (sum->kernels);
-  retain (sum->transfer_findings);
-}
-
 struct wf_report
 wf_reports_merge (const char *role, char *const *paths, size_t count)
 {
@@ -492,7 +463,8 @@ wf_reports_merge (const char *role, char *const *paths, size_t count)
     }
   note_idle (&merger);
   note_imbalance (&merger);
-  finish (&merger);
+  wf_map_clear (&merger.strings);
+  wf_map_clear (&merger.indices);
   wf_report_rank (&merger.sum);
   return merger.sum;
 }

@@ -16,7 +16,7 @@ enum
 };
 
 static double
-length_of (const struct wf_bar *bar)
+bar_length (const struct wf_bar *bar)
 {
   return fmax (bar->value, bar->before);
 }
@@ -26,8 +26,8 @@ compare_bars (const void *left, const void *right)
 {
   const struct wf_bar *a = left, *b = right;
 
-  if (length_of (a) != length_of (b))
-    return length_of (a) > length_of (b) ? -1 : 1;
+  if (bar_length (a) != bar_length (b))
+    return bar_length (a) > bar_length (b) ? -1 : 1;
   return strverscmp (a->label, b->label);
 }
 
@@ -132,8 +132,8 @@ copy_findings (const struct wf_report *report, bool to_device)
 /* BEFORE is the baseline, or null.  */
 
 static void
-add_transfers (struct wf_bar_panel *panel, const struct wf_report *report,
-               const struct wf_report *before, bool timed)
+add_transfer_bars (struct wf_bar_panel *panel, const struct wf_report *report,
+                   const struct wf_report *before, bool timed)
 {
   add_bar (panel, "copies to the device",
            cost_of_copies (&report->transfers.to_device, timed),
@@ -166,7 +166,7 @@ finish_panel (struct wf_bar_panel *panel, const enum wf_cost_unit *unit)
   for (size_t i = 0; i < panel->count; i++)
     {
       total += panel->bars[i].value;
-      panel->scale = fmax (panel->scale, length_of (&panel->bars[i]));
+      panel->scale = fmax (panel->scale, bar_length (&panel->bars[i]));
     }
   if (panel->scale == 0)
     panel->scale = 1;
@@ -189,18 +189,11 @@ finish_panel (struct wf_bar_panel *panel, const enum wf_cost_unit *unit)
 static const char *
 title_of (const struct wf_report *report)
 {
-  char *title = NULL;
-  size_t size;
-  FILE *out = open_memstream (&title, &size);
+  struct wf_capture title;
 
-  if (out)
-    {
-      wf_put_report_title (out, report);
-      fclose (out);
-    }
-  wf_retain (title);
+  wf_put_report_title (wf_capture_begin (&title), report);
   return wf_join (report->program ? basename (report->program) : NULL, ": ",
-                  title);
+                  wf_capture_end (&title));
 }
 
 struct wf_ranking
@@ -231,7 +224,7 @@ wf_ranking_new (const struct wf_report *report,
   add_kernels (costs, report, pairing, unit);
   if (kernels > most)
     rest = remove_rest (costs, most);
-  add_transfers (timed ? costs : bytes, report, before, timed);
+  add_transfer_bars (timed ? costs : bytes, report, before, timed);
   if (timed)
     {
       add_host_time (costs, "linking", report->link_seconds,
