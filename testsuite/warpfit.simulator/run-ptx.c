@@ -44,6 +44,7 @@ main (int argc, char **argv)
   cuInit (0);
   cuCtxCreate_v2 (&context, 0, 0);
   cuMemAlloc_v2 (&data, sizeof words);
+  cuMemcpyHtoD_v2 (data, words, sizeof words);
 
   CUresult result = cuModuleLoadData (&module, argv[1]);
   if (result == CUDA_SUCCESS)

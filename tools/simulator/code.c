@@ -6,7 +6,6 @@
 #include "internal.h"
 #include "simulator/driver/objects.h"
 #include "simulator/hardware.h"
-#include "simulator/hash.h"
 #include "simulator/images.h"
 #include "simulator/output.h"
 #include "simulator/settings.h"
@@ -26,7 +25,7 @@ enum
 static struct real_link
 {
   struct real_link *next;
-  uint64_t hash;
+  struct wf_sim_binary *binary; /* A copy.  */
   enum wf_toolchain_status status;
   struct wf_linked linked;
   char message[512];
@@ -169,17 +168,20 @@ wf_sim_resources (const struct wf_sim_code *code,
 static const struct real_link *
 link_for_real (const struct wf_sim_binary *binary)
 {
-  uint64_t hash = wf_sim_hash (binary->max_registers, binary->texts,
-                               binary->size - sizeof *binary);
   struct real_link *link = real_links;
 
-  while (link && link->hash != hash)
+  while (link
+         && (link->binary->size != binary->size
+             || link->binary->max_registers != binary->max_registers
+             || memcmp (link->binary->texts, binary->texts,
+                        binary->size - sizeof *binary)
+                    != 0))
     link = link->next;
   if (link)
     return link;
 
   const char **texts = calloc (binary->text_count + 1, sizeof *texts);
-  link = texts ? calloc (1, sizeof *link) : NULL;
+  link = texts ? calloc (1, sizeof *link + binary->size) : NULL;
   if (link)
     {
       struct wf_toolchain_job job
@@ -194,7 +196,7 @@ link_for_real (const struct wf_sim_binary *binary)
       pthread_mutex_lock (&wf_sim_lock);
       if (link->status != WF_TOOLCHAIN_OK)
         wf_sim_remark ("no true register counts: %s", link->message);
-      link->hash = hash;
+      link->binary = memcpy (link + 1, binary, binary->size);
       link->next = real_links;
       real_links = link;
     }

@@ -142,6 +142,7 @@ wf_sim_run_code (struct wf_sim_work *work)
           .mappings = run->mappings,
           .mapping_count = run->mapping_count,
           .check_races = wf_sim_settings.check_races,
+          .rejoins_late = wf_sim_settings.rejoins_late,
           .all_cores = wf_sim_settings.all_cores,
           .waits_for_host = work->needs_thread,
           .warn = warn };
@@ -177,7 +178,7 @@ put_kernel (FILE *out, CUfunction function)
 {
   const struct wf_linked_code *program = &function->module->code.program;
   const struct wf_definition *kernel = function->symbol;
-  const struct wf_source *source = wf_first_line (kernel->routine);
+  const struct wf_source *source = kernel->routine->first_line;
 
   for (size_t i = 0; !source->line && i < kernel->references.count; i++)
     {
@@ -185,12 +186,11 @@ put_kernel (FILE *out, CUfunction function)
           = &program->symbols.items[kernel->references.items[i].symbol];
 
       if (callee->routine && callee->module == kernel->module)
-        source = wf_first_line (callee->routine);
+        source = callee->routine->first_line;
     }
 
   fprintf (out, "\n  it follows kernel '%s'", kernel->name);
-  if (!wf_put_source (out, &program->modules.items[kernel->module],
-                      source->file, source->line))
+  if (!wf_put_source (out, program, kernel->module, source->file, source->line))
     fputs ("; compile and link with -g to see the source line", out);
 }
 

@@ -5,7 +5,6 @@
 
 #include "simulator/libgomp.h"
 #include "simulator/driver/objects.h"
-#include "simulator/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,9 +15,7 @@ enum
 
   /* The upper half of an image's version.  */
   FORMAT_GCC_13 = 2,
-  FORMAT_GCC_14 = 3,
-
-  LINE_BUCKETS = 4096
+  FORMAT_GCC_14 = 3
 };
 
 #define LINK_FLAG (~(SIZE_MAX >> 1))
@@ -162,36 +159,51 @@ has_kernels_of (const struct wf_linked_code *program,
   for (size_t i = 0; i < code->kernel_count; i++)
     if (!wf_find_definition (program, code->kernels[i].name))
       return false;
-  return code->kernel_count && code->text_count == program->modules.count;
+  return code->kernel_count != 0;
 }
 
-static void
-count_lines (const char *text, int change, int buckets[LINE_BUCKETS])
+/* Add the lines of TEXT to LINES, or if COUNTS only count those it lacks.  */
+
+static size_t
+visit_lines (struct wf_map *lines, const char *text, bool counts)
 {
+  size_t missing = 0;
+
   for (const char *end; *text; text = end + (*end != '\0'))
     {
       end = strchrnul (text, '\n');
-      buckets[(wf_sim_hash (0, text, (size_t) (end - text)) >> 40)
-              % LINE_BUCKETS]
-          += change;
+      if (counts)
+        missing += !wf_map_find (lines, text, (size_t) (end - text));
+      else
+        wf_map_set (lines, text, (size_t) (end - text), 0);
     }
+  return missing;
 }
 
-/* Return roughly how many lines of CODE are not in PROGRAM.  */
+/* Return how many lines are in only one of PROGRAM and CODE, in the module
+   with the kernels.  A pass may have dropped any other.  */
 
-static int
-missing_lines (const struct wf_linked_code *program,
-               const struct wf_sim_image_code *code)
+static size_t
+distance (const struct wf_linked_code *program,
+          const struct wf_sim_image_code *code)
 {
-  int buckets[LINE_BUCKETS] = { 0 }, missing = 0;
+  const char *kernel = code->kernels[0].name;
+  const char *texts[2] = {
+    program->modules.items[wf_find_definition (program, kernel)->module].text, ""
+  };
+  size_t missing = 0;
 
-  for (size_t i = 0; i < code->text_count; i++)
+  for (size_t i = 0; i < code->text_count && !*texts[1]; i++)
+    if (strstr (code->texts[i].text, kernel))
+      texts[1] = code->texts[i].text;
+  for (int side = 0; side < 2; side++)
     {
-      count_lines (code->texts[i].text, 1, buckets);
-      count_lines (program->modules.items[i].text, -1, buckets);
+      struct wf_map lines = { 0 };
+
+      visit_lines (&lines, texts[side], false);
+      missing += visit_lines (&lines, texts[!side], true);
+      wf_map_clear (&lines);
     }
-  for (size_t i = 0; i < LINE_BUCKETS; i++)
-    missing += buckets[i] > 0 ? buckets[i] : 0;
   return missing;
 }
 
@@ -205,8 +217,8 @@ wf_sim_image_of_program (const struct wf_linked_code *program)
   for (const struct wf_sim_image *image = images; image; image = image->next)
     if (has_kernels_of (program, image->code)
         && (!best
-            || missing_lines (program, image->code)
-                   < missing_lines (program, best->code)))
+            || distance (program, image->code)
+                   < distance (program, best->code)))
       best = image;
   return best ? best->number : 0;
 }

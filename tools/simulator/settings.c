@@ -236,7 +236,6 @@ known_call (const char *call)
   static const char *const names[][2] = {
 #define WF_SIM_CALL(name, suffix, need, parameters, arguments)                 \
   { #name, #name #suffix },
-#include "internal.h"
 #include "simulator/driver/calls.def"
 #undef WF_SIM_CALL
   };
@@ -301,6 +300,7 @@ read_all (void)
   settings->check_races = read_choice ("WARPFIT_SIM_CHECK", "memory", "races");
   settings->all_cores
       = read_choice ("WARPFIT_SIM_THREADS", "repeatable", "all");
+  settings->rejoins_late = read_choice ("WARPFIT_SIM_REJOIN", "early", "late");
   if (settings->on_host && settings->check_races)
     reject ("WARPFIT_SIM_CHECK", "races are found only in device code");
   settings->trace = open_output ("WARPFIT_SIM_TRACE");

@@ -46,7 +46,7 @@ struct wf_sim_settings
   uint32_t hold;
   bool quiet;
   bool on_host; /* Run the host's version of a region, and not its PTX.  */
-  bool check_races, all_cores;
+  bool check_races, all_cores, rejoins_late;
   int trace, stats; /* Open files, or -1.  */
   struct wf_sim_failure *failures;
   size_t failure_count;

@@ -2,8 +2,6 @@
 
 #include "simulator/times.h"
 
-#include "simulator/hash.h"
-
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -113,8 +111,12 @@ wf_sim_start_script (struct wf_sim_script *script, const char *text,
   *script = flat;
   if (text)
     parse_script (text, script);
-  script->random
-      = wf_sim_hash ((uint64_t) script->seed, kernel, strlen (kernel));
+
+  /* Each kernel has noise of its own.  */
+  script->random = (uint64_t) script->seed;
+  for (size_t i = strlen (kernel); i--;)
+    script->random
+        = (script->random + (unsigned char) kernel[i] + 1) * 0x100000001b3;
 }
 
 /* Return a number above 0 and at most 1, by the SplitMix64 method.  */

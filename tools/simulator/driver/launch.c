@@ -186,7 +186,11 @@ check_openacc (const struct launch *launch)
                { "num_workers", function->workers, launch->block[1] },
                { "vector_length", function->vector, launch->block[0] } };
 
-  for (size_t i = 0; i < 3; i++)
+  /* Where several gangs share a block, they are along the workers' axis.  */
+  bool packed
+      = function->workers == 1 && function->symbol->routine->reads_worker;
+
+  for (size_t i = packed ? 2 : 0; i < 3; i++)
     if (axes[i].compiled && axes[i].compiled != axes[i].launched)
       return reject (launch, CUDA_ERROR_LAUNCH_FAILED,
                      "was compiled for %s(%u) and launched with %u",
@@ -267,8 +271,14 @@ check_region (struct launch *launch)
                        "has an argument block that is freed or not on its"
                        " GPU");
     }
-  return launch->function->language == WF_SIM_OPENACC ? check_openacc (launch)
-                                                      : check_openmp (launch);
+  if (launch->function->language == WF_SIM_OPENACC)
+    return check_openacc (launch);
+
+  /* A kernel that has been rid of the device's libgomp has none of its needs.
+   */
+  return launch->function->symbol->routine->reaches.openmp
+             ? check_openmp (launch)
+             : CUDA_SUCCESS;
 }
 
 /* Judge a kernel that has no host version to run.  To skip one of GCC's in
@@ -360,7 +370,7 @@ enqueue (const struct launch *launch, struct wf_sim_duration *time)
     .duration_ns = time->ns,
     .arguments = launch->parameters.arguments
   };
-  launch->run->stacks = launch->parameters.stacks;
+  launch->run->stacks = launch->stacks ? launch->parameters.stacks : 0;
   launch->run->stack_bytes = launch->parameters.stack_bytes;
   function->object.context->last_launched = function;
   reserve (launch, wf_sim_enqueue (launch->stream, &launch->run->work));

@@ -114,7 +114,7 @@ place_variables (CUmodule module)
       block->region.name = symbol->name;
       if (symbol->variable.space == WF_PTX_CONST)
         block->region.kind = WF_REGION_CONSTANT;
-      else if (program->modules.items[symbol->module].in_runtime)
+      else if (wf_in_runtime (program, symbol))
         block->region.kind = WF_REGION_RUNTIME;
       symbol->address = block->base;
       symbol->loaded = block;

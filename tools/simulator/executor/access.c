@@ -2,6 +2,7 @@
 
 #include "simulator/executor/machine.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum
@@ -25,6 +26,14 @@ struct footprint
   uint32_t count;
 };
 
+/* Return whether an access that names SPACE can reach a region of KIND.  */
+
+static inline bool
+reaches (enum wf_ptx_space space, enum wf_region_kind kind)
+{
+  return !space || space == wf_space_of (kind);
+}
+
 /* Find BYTES of global or shared memory at ADDRESS, which was reached from
    ARRAY, if that is not null.  The host address is null if they are not there
    to be used as KIND says.  */
@@ -46,6 +55,7 @@ locate (struct wf_core *core, uint64_t address, uint64_t bytes,
       *hint = (uint8_t) (region - core->regions);
     }
   if ((kind != WF_READS && region->kind == WF_REGION_CONSTANT)
+      || !reaches (core->at->space, region->kind)
       || (array && (address < array->start || address + bytes > array->end)
           && region->base == array->block_start))
     return (struct location){ 0 };
@@ -70,7 +80,7 @@ locate_anywhere (struct wf_core *core, uint32_t lane, uint64_t address,
 
   if (!is_local (address))
     location = locate (core, address, bytes, kind, array);
-  else
+  else if (kind != WF_UPDATES && reaches (core->at->space, WF_REGION_LOCAL))
     {
       uint64_t offset = address - (WF_LOCAL_WINDOW + WF_LOCAL_START);
 
@@ -84,8 +94,19 @@ locate_anywhere (struct wf_core *core, uint32_t lane, uint64_t address,
   return location;
 }
 
-/* Return where BYTES at ADDRESS are for LANE, or raise a fault.  The device's C
-   library reads strings by aligned words, the last of which may run over.  */
+/* The device's C library reads strings by aligned words, the last of which may
+   run over.  A pass's copy of such a function is known by its name.  */
+
+static bool
+may_read_over (const struct wf_definition *function)
+{
+  return function->routine->in_runtime
+         || fnmatch ("@(str?(n)@(len|cmp|cpy|cat)|str?(r)chr|memchr)[$_]*",
+                     function->name, FNM_EXTMATCH)
+                == 0;
+}
+
+/* Return where BYTES at ADDRESS are for LANE, or raise a fault.  */
 
 static inline struct location
 locate_bytes (struct wf_core *core, uint32_t lane, uint64_t address,
@@ -96,7 +117,7 @@ locate_bytes (struct wf_core *core, uint32_t lane, uint64_t address,
       = locate_anywhere (core, lane, address, bytes, kind, array);
 
   if (!location.host && kind == WF_READS && bytes <= sizeof (uint64_t)
-      && core->frame->function->routine->in_runtime)
+      && may_read_over (core->frame->function))
     location = locate_anywhere (core, lane, address, 1, kind, array);
   if (!location.host || address & (bytes - 1))
     wf_bad_access (core, lane, address, bytes, kind, array);

@@ -51,10 +51,11 @@ compare (const struct wf_group *a, const struct wf_group *b,
     leave_call (first->frame->depth > second->frame->depth ? first : second);
 }
 
-/* Drop the groups that have ended, and unite those that have met.  */
+/* Drop the groups that have ended, and unite those that have met.  If they
+   rejoin LATE, that is only where they wait for each other.  */
 
 static void
-merge_groups (struct wf_warp *warp)
+merge_groups (struct wf_warp *warp, bool late)
 {
   uint32_t kept = 0;
 
@@ -66,7 +67,8 @@ merge_groups (struct wf_warp *warp)
       if (!group->mask)
         continue;
       while (twin < warp->groups + kept
-             && (twin->next != group->next || twin->frame != group->frame))
+             && (twin->next != group->next || twin->frame != group->frame
+                 || (late && !wf_is_meeting (group->next))))
         twin++;
       if (twin == warp->groups + kept)
         warp->groups[kept++] = *group;
@@ -107,6 +109,32 @@ choose_group (struct wf_warp *warp, uint32_t *limit)
         if (mine.frame == best->frame && (other.order + 1) / 2 < *limit)
           *limit = (uint32_t) ((other.order + 1) / 2);
       }
+  return best;
+}
+
+/* The same for lanes that rejoin late.  The group that is furthest on runs
+   first, so that code which counts on the others having caught up goes wrong.
+   Lanes that are together need not stay so, and are parted in two: each from
+   those whose numbers differ from its own in one bit.  */
+
+static struct wf_group *
+choose_latest (struct wf_core *core, uint32_t *limit)
+{
+  const uint32_t odd_parity = 0x96696996;
+  struct wf_group *best = NULL, *groups = core->warp->groups;
+  struct place mine, other;
+
+  for (uint32_t i = 0; i < core->warp->group_count; i++)
+    if (can_run (&groups[i])
+        && (!best
+            || (compare (&groups[i], best, &mine, &other),
+                mine.order > other.order)))
+      best = &groups[i];
+
+  if (best && wf_is_meeting (best->next))
+    *limit = best->next->rank + 1;
+  else if (best && best->mask & odd_parity)
+    wf_split (core, best, best->mask & odd_parity, best->next);
   return best;
 }
 
@@ -204,7 +232,7 @@ arrive (struct wf_core *core)
 }
 
 /* All groups of the warp in hand wait.  They may meet at barriers in different
-   places, but not at different shuffles or votes.  */
+   places, unless those are aligned, but not at different shuffles or votes.  */
 
 static void
 resolve_waits (struct wf_core *core)
@@ -220,6 +248,11 @@ resolve_waits (struct wf_core *core)
         || (core->at->opcode != WF_OP_BARRIER
             && core->at->opcode != WF_OP_WARP_SYNC))
       wf_deadlock (core);
+    else if (warp->groups[i].next != core->at
+             && (core->at->modes | warp->groups[i].next->modes)
+                    & WF_MODE_ALIGNED)
+      wf_fault (core, WF_ABORTED, NULL,
+                "the lanes of a warp come to different bar.sync instructions");
 
   for (uint32_t i = 0; i < warp->group_count; i++)
     {
@@ -260,6 +293,8 @@ unstall (struct wf_warp *warp)
 static bool
 take_turn (struct wf_core *core, struct wf_warp *warp)
 {
+  bool late = core->grid->rejoins_late;
+
   core->warp = warp;
   core->budget = TURN_STEPS;
   while (warp->live && warp->barrier < 0 && core->budget > 0)
@@ -267,10 +302,11 @@ take_turn (struct wf_core *core, struct wf_warp *warp)
       struct wf_group *group = warp->groups;
       uint32_t limit = UINT32_MAX;
 
-      if (warp->group_count > 1)
+      if (warp->group_count > 1 || late)
         {
-          merge_groups (warp);
-          group = choose_group (warp, &limit);
+          merge_groups (warp, late);
+          group = late ? choose_latest (core, &limit)
+                       : choose_group (warp, &limit);
         }
       if (group && can_run (group))
         {

@@ -19,6 +19,15 @@ enum wf_region_kind
   WF_REGION_LOCAL
 };
 
+static inline enum wf_ptx_space
+wf_space_of (enum wf_region_kind kind)
+{
+  return kind == WF_REGION_LOCAL      ? WF_PTX_LOCAL
+         : kind >= WF_REGION_SHARED   ? WF_PTX_SHARED
+         : kind == WF_REGION_CONSTANT ? WF_PTX_CONST
+                                      : WF_PTX_GLOBAL;
+}
+
 /* One allocation or variable.  */
 
 struct wf_region
@@ -50,6 +59,10 @@ wf_distance (uint64_t address, uint64_t base, uint64_t size)
          : address - base < size ? 0
                                  : address - base - size + 1;
 }
+
+/* Give SIZE bytes at TO the value of memory that has not been written.  */
+
+void wf_fill_unwritten (void *to, size_t size);
 
 /* The GPU's global memory.  Several threads may call these at once.  */
 
@@ -110,6 +123,7 @@ struct wf_kernel_launch
   size_t mapping_count;
 
   bool check_races;
+  bool rejoins_late;   /* Lanes run together only where they must.  */
   bool all_cores;      /* Even if the order of blocks can change the result.  */
   bool waits_for_host; /* It may ask for a reverse offload.  */
   uint64_t step_limit; /* For each block, or zero.  */

@@ -25,14 +25,18 @@ static struct wf_site
 site_in (const struct wf_core *core, const struct wf_frame *frame,
          const struct wf_instruction *at, uint32_t thread)
 {
-  for (; frame->caller && frame->function->routine->in_runtime;
+  /* A library's function has no lines, wherever a pass has copied it to.  */
+  for (; frame->caller
+         && (frame->function->routine->in_runtime
+             || (core->grid->has_lines
+                 && !frame->function->routine->first_line->line));
        frame = frame->caller)
     at = frame->call;
 
   /* A prologue comes before the function's first .loc.  */
   const struct wf_source *source = source_of (frame, at);
   if (!source->line && core->grid->has_lines)
-    source = wf_first_line (frame->function->routine);
+    source = frame->function->routine->first_line;
   return (struct wf_site){ core->block, thread, frame->function->module,
                            source->file, source->line };
 }
@@ -51,8 +55,7 @@ wf_put_site (FILE *out, const struct wf_grid *grid, const char *lead,
   const struct wf_kernel_launch *launch = grid->launch;
 
   fprintf (out, "\n  %s", lead);
-  if (wf_put_source (out, &launch->program->modules.items[site.module],
-                     site.file, site.line))
+  if (wf_put_source (out, launch->program, site.module, site.file, site.line))
     putc (',', out);
   fprintf (out, " in gang %" PRIu64 ", worker %u, lane %u", site.block,
            site.thread / launch->block[0], site.thread % launch->block[0]);
@@ -228,6 +231,21 @@ is_host_address (uint64_t address)
          == 0;
 }
 
+/* Return whether the generic ADDRESS can have come from one in SPACE.  */
+
+static bool
+is_in_space (enum wf_ptx_space space, uint64_t address,
+             const struct wf_region *region)
+{
+  if (space == WF_PTX_SHARED)
+    return address - WF_SHARED_WINDOW < WF_LOCAL_START / 256;
+  if (space == WF_PTX_LOCAL)
+    return address - WF_LOCAL_WINDOW - WF_LOCAL_START + WF_MAX_LOCAL_BYTES
+           < 4 * (uint64_t) WF_MAX_LOCAL_BYTES;
+  return address < WF_SHARED_WINDOW
+         && (!region || wf_space_of (region->kind) == space);
+}
+
 /* Say what is wrong with BYTES at ADDRESS, and return the cure or null.  */
 
 static const char *
@@ -237,6 +255,20 @@ put_cause (FILE *out, const struct wf_core *core, uint64_t address,
   const struct wf_global_memory *memory = &core->grid->launch->memory;
   struct wf_region region;
   bool inside = memory->find (memory->data, address, &region);
+
+  if (core->at->space
+      && !is_in_space (core->at->space, address, inside ? &region : NULL))
+    {
+      fputs ("is not in the state space that the instruction names", out);
+      return NULL;
+    }
+  if (core->at->opcode == WF_OP_ATOMIC
+      && address - WF_LOCAL_WINDOW < WF_WINDOW_SIZE)
+    {
+      fputs ("is in local memory, on which a GPU has no atomics", out);
+      return "a variable that is private to a thread needs no 'atomic': update"
+             " it plainly (GCC's bug 83812)";
+    }
 
   /* GCC may reserve less for a simd loop than its private arrays take.  */
   if (core->grid->launch->stacks && address - WF_LOCAL_WINDOW < WF_LOCAL_START)

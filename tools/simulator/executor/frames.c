@@ -71,8 +71,9 @@ grow_local (struct wf_core *core, size_t bytes)
 
   /* An odd number of cache lines keeps the lanes from evicting each other.  */
   size_t stride = wf_round_up (bytes + bytes / 4, CACHE_LINE) | CACHE_LINE;
-  char *local = wf_need (core, calloc (WF_LANES, stride));
+  char *local = wf_need (core, malloc (WF_LANES * stride));
 
+  wf_fill_unwritten (local, WF_LANES * stride);
   for (size_t lane = 0; warp->local && lane < WF_LANES; lane++)
     memcpy (local + lane * stride, warp->local + lane * warp->local_stride,
             warp->local_stride);

@@ -279,6 +279,9 @@ prepare (struct job *job, const struct wf_kernel_launch *launch)
       = (uint32_t) wf_divide_up (block[0] * block[1] * block[2], WF_LANES);
   grid->first_clock = launch->program->clock;
   grid->has_vector_unit = wf_has_vector_unit ();
+
+  /* GCC's OpenMP runtime is right only in lockstep.  */
+  grid->rejoins_late = launch->rejoins_late && !uses->openmp;
   grid->has_lines
       = launch->program->modules.items[launch->kernel->module].has_lines;
   grid->faulted = UINT64_MAX;

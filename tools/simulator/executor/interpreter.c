@@ -144,33 +144,43 @@ guarded_lanes (const struct wf_frame *frame, const struct wf_instruction *at,
   return at->guard_negated ? set ^ mask : set;
 }
 
-/* Return whether the instruction in hand names lanes outside GROUP that are
-   still to come to it.  */
+/* Return whether the instruction in hand names lanes that are still to come to
+   it.  The forms with no .sync have no mask.  */
 
 static bool
-lacks_lanes (const struct wf_core *core, const struct wf_group *group)
+lacks_lanes (struct wf_core *core)
 {
-  uint32_t absent = core->warp->live & ~group->mask;
+  uint32_t slot = core->at->base, active = core->active, named = 0;
+  bool uniform = wf_is_uniform (core->frame, slot, active);
 
-  if (absent)
-    WF_EACH_LANE (lane, core->active)
-      if (wf_read (core->frame, core->at->base, lane) & absent)
-        return true;
-  return false;
+  if (!(core->at->modes & WF_MODE_MASKED))
+    return false;
+  WF_EACH_LANE (lane, uniform ? active & -active : active)
+    {
+      uint32_t mask = (uint32_t) wf_read (core->frame, slot, lane);
+      uint32_t left_out = (uniform ? active : 1u << lane) & ~mask;
+
+      if (left_out)
+        wf_fault (core, WF_ABORTED, NULL,
+                  "lane %u runs a .sync whose mask, %#x, does not name it",
+                  wf_first_lane (left_out), mask);
+      named |= mask;
+    }
+  return named & core->warp->live & ~active;
 }
 
-/* Leave in GROUP only the lanes of MASK.  The others go on from NEXT.  */
-
-static void
-split (struct wf_core *core, struct wf_group *group, uint32_t mask,
-       const struct wf_instruction *next)
+void
+wf_split (struct wf_core *core, struct wf_group *group, uint32_t mask,
+          const struct wf_instruction *next)
 {
   struct wf_warp *warp = core->warp;
 
   if (mask != group->mask)
-    warp->groups[warp->group_count++] = (struct wf_group){
-      .frame = group->frame, .next = next, .mask = group->mask & ~mask
-    };
+    warp->groups[warp->group_count++]
+        = (struct wf_group){ .frame = group->frame,
+                             .next = next,
+                             .mask = group->mask & ~mask,
+                             .stalled = group->stalled };
   group->mask = mask;
 }
 
@@ -194,8 +204,8 @@ call (struct wf_core *core, struct wf_group *group)
       return false;
     }
 
-  split (core, group, core->active, at + 1);
-  split (core, group, same, at);
+  wf_split (core, group, core->active, at + 1);
+  wf_split (core, group, same, at);
   core->active = same;
   group->next = at + 1;
   if (callee->service)
@@ -264,8 +274,9 @@ run_other (struct wf_core *core, struct wf_group *group, uint64_t steps)
     case WF_OP_SHUFFLE:
     case WF_OP_VOTE:
     case WF_OP_WARP_SYNC:
-      if (lacks_lanes (core, group))
+      if (lacks_lanes (core))
         {
+          wf_split (core, group, core->active, at + 1);
           group->waits = true;
           return false;
         }
@@ -279,7 +290,7 @@ run_other (struct wf_core *core, struct wf_group *group, uint64_t steps)
         wf_races_join_lanes (core);
       return true;
     case WF_OP_BARRIER:
-      split (core, group, core->active, at + 1);
+      wf_split (core, group, core->active, at + 1);
       group->waits = true;
       return false;
 
@@ -287,7 +298,7 @@ run_other (struct wf_core *core, struct wf_group *group, uint64_t steps)
       return !call (core, group);
     case WF_OP_RETURN:
     case WF_OP_EXIT:
-      split (core, group, core->active, at + 1);
+      wf_split (core, group, core->active, at + 1);
       (at->opcode == WF_OP_EXIT ? wf_exit : wf_return) (core, group);
       return false;
     case WF_OP_TRAP:
@@ -342,12 +353,19 @@ wf_interpret (struct wf_core *core, struct wf_group *group, uint32_t limit)
           distinct = false;
           if (at->modes & WF_MODE_NEUTERS && core->grid->races)
             wf_races_join_lanes (core);
+
+          /* GCC's OpenACC counts on the lanes having met here.  */
+          if (at->modes & WF_MODE_NEUTERS && core->grid->rejoins_late)
+            {
+              group->stalled = core->has_stored = true;
+              core->budget = 0;
+            }
           if (active && active != mask)
             {
               if (at->modes & WF_MODE_UNIFORM)
                 wf_fault (core, WF_ABORTED, NULL,
                           "the lanes of a warp disagree at a bra.uni");
-              split (core, group, active, at + 1);
+              wf_split (core, group, active, at + 1);
               group->next = code + at->target;
               return;
             }

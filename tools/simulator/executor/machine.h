@@ -146,7 +146,7 @@ struct wf_grid
   uint32_t warps; /* In a block.  */
   uint64_t blocks;
   uint64_t first_clock;
-  bool has_vector_unit;
+  bool has_vector_unit, rejoins_late;
   bool has_lines; /* The kernel was compiled with -g.  */
   atomic_bool has_printed;
   const struct wf_definition *simd_flags;
@@ -338,6 +338,15 @@ wf_is_redundant_access (const struct wf_core *core)
              && wf_is_uniform (core->frame, core->at->base, core->active));
 }
 
+/* Return whether the lanes of a warp wait for each other at INSTRUCTION.  */
+
+static inline bool
+wf_is_meeting (const struct wf_instruction *instruction)
+{
+  return instruction->opcode >= WF_OP_SHUFFLE
+         && instruction->opcode <= WF_OP_BARRIER;
+}
+
 /* Each of these runs the instruction in hand.  Those with a result return
    whether the lanes did distinct work.  */
 
@@ -448,6 +457,11 @@ void wf_serve (struct wf_core *core, enum wf_service service);
 
 void wf_interpret (struct wf_core *core, struct wf_group *group,
                    uint32_t limit);
+
+/* Leave in GROUP only the lanes of MASK.  The others go on from NEXT.  */
+
+void wf_split (struct wf_core *core, struct wf_group *group, uint32_t mask,
+               const struct wf_instruction *next);
 
 /* block.c.  Run the block numbered BLOCK, and return its steps.  */
 

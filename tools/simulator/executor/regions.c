@@ -51,14 +51,33 @@ wf_shared_region (const struct wf_core *core, uint64_t address,
   return least != UINT64_MAX;
 }
 
+void
+wf_fill_unwritten (void *to, size_t size)
+{
+  uint8_t *bytes = to;
+  size_t done = size < sizeof (uint32_t) ? size : sizeof (uint32_t);
+
+  for (size_t i = 0; i < done; i++)
+    bytes[i] = (uint8_t) (WF_UNWRITTEN >> 8 * (((uintptr_t) to + i) % 4));
+  for (; done < size; done *= 2)
+    memcpy (bytes + done, bytes, done < size - done ? done : size - done);
+}
+
+/* The flags through which GCC's code keeps step are read here before its
+   prologue has set them, and so start as zeros.  */
+
 static void
 clear (const struct wf_known_region *region)
 {
-  memset ((void *) (uintptr_t) (region->base + region->to_host), 0,
-          region->size);
+  void *start = (void *) (uintptr_t) (region->base + region->to_host);
+
+  if (region->kind == WF_REGION_COMPILERS)
+    memset (start, 0, region->size);
+  else
+    wf_fill_unwritten (start, region->size);
 }
 
-/* Shared memory starts each block as zeros, so that the block before it, which
+/* Shared memory starts each block unwritten, so that the block before it, which
    depends on the number of cores, leaves no trace.  Only the variables that the
    kernel touches are cleared.  */
 

@@ -226,6 +226,23 @@ source_lane (enum wf_variant variant, int lane, uint64_t operand,
                                                                         : -1;
 }
 
+/* Return whether LANE can read from SOURCE in the shuffle in hand.  One that is
+   not in its mask gives a value that is undefined.  */
+
+static bool
+takes_part (struct wf_core *core, uint32_t lane, uint32_t source)
+{
+  bool named = wf_read (core->frame, core->at->base, lane) >> source & 1;
+  bool present = core->active >> source & 1;
+
+  if (named && !present)
+    wf_fault (core, WF_ABORTED, NULL,
+              "a shuffle reads lane %u, which its mask names and which never"
+              " arrives",
+              source);
+  return present && (named || !(core->at->modes & WF_MODE_MASKED));
+}
+
 void
 wf_shuffle (struct wf_core *core)
 {
@@ -237,7 +254,9 @@ wf_shuffle (struct wf_core *core)
   /* A broadcast is by far the commonest.  */
   if (at->variant == WF_SHUFFLE_INDEX && at->count == 1 && control == 31
       && wf_is_uniform (frame, at->from[1], mask)
-      && wf_is_uniform (frame, at->from[2], mask))
+      && wf_is_uniform (frame, at->from[2], mask)
+      && wf_is_uniform (frame, at->base, mask)
+      && takes_part (core, first, wf_read (frame, at->from[1], first) & 31))
     {
       uint32_t lane = wf_read (frame, at->from[1], first) & 31;
 
@@ -261,7 +280,10 @@ wf_shuffle (struct wf_core *core)
                                 controls[lane]);
 
       in_range[lane] = source >= 0;
-      values[lane] = (uint32_t) sources[source < 0 ? (int) lane : source];
+      values[lane] = (uint32_t) (source < 0 ? sources[lane]
+                                 : takes_part (core, lane, (uint32_t) source)
+                                     ? sources[source]
+                                     : WF_UNWRITTEN);
     }
   wf_write_values (frame, at->to[0], mask, values,
                    wf_origin (frame, at->from[0], mask));

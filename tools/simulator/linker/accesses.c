@@ -5,19 +5,58 @@
 
 #include <string.h>
 
-/* Remove the state space, and return what makes its addresses generic.  Set
- *NAMED to whether there was one.  */
+/* Remove the state space, and return what makes its addresses generic.  */
 
 static uint64_t
-take_space (struct wf_decoder *decoder, bool *named)
+take_space (struct wf_decoder *decoder)
 {
-  *named = true;
-  if (wf_take_word (decoder, "shared") || wf_take_word (decoder, "shared::cta"))
-    return WF_SHARED_WINDOW;
-  if (wf_take_word (decoder, "local"))
-    return WF_LOCAL_WINDOW;
-  *named = wf_take_word (decoder, "global") || wf_take_word (decoder, "const");
+  static const struct
+  {
+    const char *word;
+    enum wf_ptx_space space;
+    uint64_t window;
+  } spaces[] = { { "global", WF_PTX_GLOBAL, 0 },
+                 { "shared", WF_PTX_SHARED, WF_SHARED_WINDOW },
+                 { "shared::cta", WF_PTX_SHARED, WF_SHARED_WINDOW },
+                 { "local", WF_PTX_LOCAL, WF_LOCAL_WINDOW },
+                 { "const", WF_PTX_CONST, -WF_CONSTANT_BIAS } };
+
+  for (size_t i = 0; i < WF_COUNT (spaces); i++)
+    if (wf_take_word (decoder, spaces[i].word))
+      {
+        decoder->result->space = (uint8_t) spaces[i].space;
+        return spaces[i].window;
+      }
   return 0;
+}
+
+/* Refuse NAME, which is SPELLING, if it can give no address in the state space
+   of the instruction.  A generic access may name any variable but a constant or
+   a parameter.  */
+
+static void
+check_space (struct wf_decoder *decoder, const struct wf_name *name,
+             struct wf_ptx_span spelling)
+{
+  struct wf_linker *linker = decoder->linker;
+  enum wf_ptx_space named = decoder->result->space, space = WF_PTX_PARAM;
+
+  if (name->kind == WF_NAME_REGISTER)
+    {
+      if (name->type.kind == 'f' || name->type.kind == 'p'
+          || (name->type.bytes < sizeof (uint64_t)
+              && (!named || named == WF_PTX_GLOBAL)))
+        wf_refuse (linker, "'%.*s' has the wrong type for an address",
+                   WF_SHOW_SPAN (spelling));
+      return;
+    }
+  if (name->kind == WF_NAME_LOCAL)
+    space = WF_PTX_LOCAL;
+  else if (name->kind == WF_NAME_SYMBOL)
+    space = linker->program->symbols.items[name->index].variable.space;
+  if (named ? space != named : space == WF_PTX_CONST || space == WF_PTX_PARAM)
+    wf_refuse (linker, "'%.*s' is not in the state space of this '%s'",
+               WF_SHOW_SPAN (spelling), decoder->mnemonic);
 }
 
 static const struct wf_ptx_operand *
@@ -34,28 +73,33 @@ read_address (struct wf_decoder *decoder, size_t index)
 {
   const struct wf_ptx_operand *address = address_operand (decoder, index);
   struct wf_instruction *result = decoder->result;
-  bool has_space;
 
   /* The executor has no caches, and does everything in order.  */
-  result->offset = address->bits + take_space (decoder, &has_space);
+  result->offset = address->bits + take_space (decoder);
   if (decoder->word_count > 0)
     {
       if (wf_ignore_words (decoder, " volatile relaxed "))
         result->modes |= WF_MODE_VOLATILE;
       if (wf_ignore_words (decoder, " acquire release acq_rel "))
         result->modes |= WF_MODE_VOLATILE | WF_MODE_FENCED;
-      wf_ignore_words (decoder, " weak cta gpu sys ca cg cs lu cv wb wt nc ");
+      wf_ignore_words (decoder, " weak cta gpu sys ca cg cs lu cv wb wt ");
     }
+  if ((wf_take_word (decoder, "nc") && result->space != WF_PTX_GLOBAL)
+      || (result->space == WF_PTX_CONST && result->opcode != WF_OP_LOAD)
+      || (result->space == WF_PTX_LOCAL
+          && (result->opcode == WF_OP_ATOMIC
+              || result->modes & WF_MODE_VOLATILE)))
+    wf_refuse (decoder->linker, "this '%s' cannot be in that state space",
+               decoder->mnemonic);
   if (address->name.length == 0)
     return;
 
   struct wf_name name = wf_look_up (decoder->linker, address->name);
-  if (name.kind == WF_NAME_SYMBOL || name.kind == WF_NAME_LOCAL)
-    result->base = wf_address_slot (decoder->linker, &name, 0, !has_space);
-  else if (name.kind == WF_NAME_REGISTER)
-    result->base = name.index;
-  else
-    decoder->lacking = true;
+  check_space (decoder, &name, address->name);
+  result->base
+      = name.kind == WF_NAME_REGISTER
+            ? name.index
+            : wf_address_slot (decoder->linker, &name, 0, !result->space);
 }
 
 static void
@@ -90,6 +134,10 @@ access_parameter (struct wf_decoder *decoder, size_t index, bool stores)
       || bytes > name.slots * sizeof (uint64_t) - address->bits)
     wf_refuse (decoder->linker, "the access is not within '%.*s'",
                WF_SHOW_SPAN (address->name));
+  if (stores && (name.is_input || result->guard))
+    wf_refuse (decoder->linker, "a store to '%.*s' cannot be %s",
+               WF_SHOW_SPAN (address->name),
+               name.is_input ? "made: it is an input" : "predicated");
 
   result->opcode = stores ? WF_OP_STORE_PARAMETER : WF_OP_LOAD_PARAMETER;
   result->base = name.index;
@@ -173,15 +221,24 @@ void
 wf_decode_address (struct wf_decoder *decoder)
 {
   struct wf_instruction *result = decoder->result;
-  bool has_space, to_space = wf_take_word (decoder, "to");
-  uint64_t window = take_space (decoder, &has_space);
+  const struct wf_ptx_operand *source = &decoder->operands[1];
+  bool to_space = wf_take_word (decoder, "to");
+  uint64_t window = take_space (decoder);
 
-  decoder->lacking |= !has_space || wf_take_type (decoder) != sizeof window;
+  decoder->lacking |= !result->space || wf_take_type (decoder) != sizeof window;
   wf_expect_operands (decoder, 2);
+  if (!decoder->lacking && source->kind == WF_PTX_NAME)
+    {
+      struct wf_name name = wf_look_up (decoder->linker, source->name);
+
+      if (to_space && name.kind != WF_NAME_REGISTER)
+        wf_refuse (decoder->linker, "'cvta.to' needs a register");
+      check_space (decoder, &name, source->name);
+    }
   result->opcode = WF_OP_COMPUTE;
   result->operation = wf_find_operation ("add.u64");
   result->to[0] = wf_destination (decoder, &decoder->operands[0]);
-  result->from[0] = wf_source (decoder, &decoder->operands[1]);
+  result->from[0] = wf_source (decoder, source);
   result->from[1]
       = wf_constant_slot (decoder->linker, to_space ? -window : window);
 }

@@ -139,7 +139,11 @@ static bool
 find_special (struct wf_linker *linker, struct wf_ptx_span spelling,
               struct wf_name *result)
 {
-  *result = (struct wf_name){ .kind = WF_NAME_SPECIAL };
+  bool is_wide = wf_ptx_span_is (spelling, "%clock64")
+                 || wf_ptx_span_is (spelling, "%globaltimer");
+
+  *result = (struct wf_name){ .kind = WF_NAME_SPECIAL,
+                              .type = { 'u', is_wide ? 8 : 4 } };
   for (enum wf_special special = 0; special < WF_SPECIALS; special++)
     if (wf_ptx_span_is (spelling, special_names[special]))
       {
@@ -149,6 +153,7 @@ find_special (struct wf_linker *linker, struct wf_ptx_span spelling,
           {
             *slot = wf_new_slot (linker, 0);
             linker->routine->reads_lane |= special == WF_LANE;
+            linker->routine->reads_worker |= special == WF_THREAD_X + 1;
             WF_APPEND (linker, linker->routine->presets)
                 = (struct wf_preset){ *slot, special };
           }
@@ -158,6 +163,7 @@ find_special (struct wf_linker *linker, struct wf_ptx_span spelling,
       }
   if (wf_ptx_span_is (spelling, "WARP_SZ"))
     {
+      result->type.kind = 0;
       result->index = wf_constant_slot (linker, WF_LANES);
       result->slots = 1;
       return true;
@@ -189,7 +195,8 @@ wf_look_up (struct wf_linker *linker, struct wf_ptx_span spelling)
       && name.kind == WF_NAME_REGISTER && element - elements < name.slots)
     return (struct wf_name){ .index
                              = name.index + (uint32_t) (element - elements),
-                             .slots = 1 };
+                             .slots = 1,
+                             .type = name.type };
 
   const struct wf_slot *symbol = wf_map_find (&linker->declared, text, length);
   if (symbol)
@@ -245,6 +252,12 @@ declare (struct wf_linker *linker, const struct wf_ptx_variable *variable)
       name.range = variable->range;
       name.index
           = new_slots (linker, (uint64_t) name.slots * wf_max (name.range, 1));
+      name.type = wf_type_named (variable->type.text, variable->type.length);
+
+      /* Code that forgets to set a register must not find zero in it.  */
+      for (size_t i = name.index;
+           is_register && i < linker->routine->slots.count; i++)
+        linker->routine->slots.items[i].value = WF_UNWRITTEN;
     }
   else if (variable->space == WF_PTX_LOCAL)
     {
@@ -381,7 +394,11 @@ wf_read_body (struct wf_linker *linker, struct wf_ptx_parser *parser)
   /* The body may declare a register with a parameter's name.  */
   open_scope (linker);
   routine->result_slots = declare_all (linker, routine->head.results);
+
+  size_t results = linker->names.count;
   routine->parameter_slots = declare_all (linker, routine->head.parameters);
+  for (size_t i = results; i < linker->names.count; i++)
+    linker->names.items[i].is_input = true;
   open_scope (linker);
   while (linker->scopes.count > 1)
     {
@@ -399,4 +416,8 @@ wf_read_body (struct wf_linker *linker, struct wf_ptx_parser *parser)
   /* Running off the end of a function returns from it.  */
   wf_decode (linker, &last);
   wf_rank_instructions (linker);
+  routine->first_line = routine->sources.items;
+  for (size_t i = 1; i < routine->sources.count && !routine->first_line->line;
+       i++)
+    routine->first_line++;
 }

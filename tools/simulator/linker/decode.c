@@ -13,10 +13,8 @@ read_modes (struct wf_decoder *decoder)
 {
   struct wf_instruction *result = decoder->result;
   bool converts = strcmp (decoder->mnemonic, "cvt") == 0;
-  const char *source = decoder->type, *made = source;
+  const char *source = decoder->type, *made = converts ? decoder->made : source;
 
-  if (converts && decoder->word_count >= 2)
-    made = decoder->words[decoder->word_count - 2];
   wf_ignore_words (decoder, " rn approx full ");
   if (wf_take_word (decoder, "rz"))
     result->modes |= WF_MODE_TOWARD_ZERO;
@@ -197,14 +195,19 @@ decode_call (struct wf_decoder *decoder)
   const struct wf_ptx_operand *operand = decoder->operands;
   const struct wf_ptx_operand *end = operand + decoder->operand_count;
   struct wf_call call = { .first = (uint32_t) routine->call_slots.count };
+  struct wf_ptx_span results = { 0 }, arguments = { 0 };
 
   wf_take_word (decoder, "uni");
   if (operand < end && operand->kind == WF_PTX_LIST)
-    call.results = add_call_slots (decoder, operand++, true);
+    {
+      results = operand->name;
+      call.results = add_call_slots (decoder, operand++, true);
+    }
   if (operand == end || operand->kind != WF_PTX_NAME)
     wf_refuse (linker, "a call needs a function");
 
-  struct wf_name callee = wf_look_up (linker, operand->name);
+  struct wf_ptx_span spelling = operand->name;
+  struct wf_name callee = wf_look_up (linker, spelling);
   if (callee.kind == WF_NAME_SYMBOL)
     decoder->result->from[0] = wf_address_slot (linker, &callee, 0, true);
   else
@@ -213,7 +216,18 @@ decode_call (struct wf_decoder *decoder)
       routine->uses.indirect_calls = true;
     }
   if (++operand < end && operand->kind == WF_PTX_LIST)
-    call.arguments = add_call_slots (decoder, operand, false);
+    {
+      arguments = operand->name;
+      call.arguments = add_call_slots (decoder, operand, false);
+    }
+  if (callee.kind == WF_NAME_SYMBOL)
+    {
+      const struct wf_definition *symbol
+          = &linker->program->symbols.items[callee.index];
+
+      wf_check_arguments (decoder, spelling, results, symbol->results);
+      wf_check_arguments (decoder, spelling, arguments, symbol->parameters);
+    }
   decoder->result->opcode = WF_OP_CALL;
   decoder->result->target = (uint32_t) routine->calls.count;
   WF_APPEND (linker, routine->calls) = call;
@@ -243,8 +257,10 @@ read_member_mask (struct wf_decoder *decoder, size_t count)
   bool syncs = wf_take_word (decoder, "sync");
 
   wf_expect_operands (decoder, count + syncs);
-  if (syncs)
-    decoder->result->base = wf_source (decoder, &decoder->operands[count]);
+  if (!syncs)
+    return;
+  decoder->result->modes |= WF_MODE_MASKED;
+  decoder->result->base = wf_source (decoder, &decoder->operands[count]);
 }
 
 static uint32_t
@@ -317,7 +333,9 @@ decode_barrier (struct wf_decoder *decoder)
       result->to[0] = wf_destination (decoder, operand++);
       count -= 2;
     }
-  wf_ignore_words (decoder, " sync aligned cta popc u32 pred ");
+  if (wf_take_word (decoder, "aligned") || !strcmp (decoder->mnemonic, "bar"))
+    result->modes |= WF_MODE_ALIGNED;
+  wf_ignore_words (decoder, " sync cta popc u32 pred ");
   if (count != 1 && count != 2)
     wf_refuse (decoder->linker, "a barrier takes a number and a thread count");
   if (operand->kind == WF_PTX_INTEGER && operand->bits >= WF_BARRIERS)
@@ -402,6 +420,8 @@ wf_decode (struct wf_linker *linker,
     decode (&decoder);
   if (decoder.lacking || decoder.word_count)
     result.opcode = WF_OP_UNKNOWN;
+  else
+    wf_check_types (&decoder, instruction->opcode);
   WF_APPEND (linker, linker->routine->code) = result;
   WF_APPEND (linker, linker->routine->sources) = linker->source;
 }

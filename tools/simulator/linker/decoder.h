@@ -24,7 +24,7 @@ struct wf_decoder
      any that is left makes the instruction unknown.  */
   char text[WF_MAX_OPCODE];
   const char *mnemonic;
-  const char *type; /* The last word, as it was at first.  */
+  const char *type, *made; /* The last word, and the one before it.  */
   const char *words[WF_MAX_WORDS];
   size_t word_count;
 
@@ -47,10 +47,6 @@ bool wf_ignore_words (struct wf_decoder *decoder, const char *words);
 /* Remove "v2" or "v4", and return the number of elements.  */
 
 uint8_t wf_take_vector (struct wf_decoder *decoder);
-
-/* Return the size of the type WORD, or zero if it is no type.  */
-
-uint8_t wf_type_bytes (const char *word);
 
 /* Remove the type, and return its size.  */
 
@@ -85,6 +81,27 @@ uint32_t wf_destination (struct wf_decoder *decoder,
 void wf_elements (struct wf_decoder *decoder,
                   const struct wf_ptx_operand *operand, uint8_t count,
                   bool are_written, uint32_t *slots);
+
+/* types.c.  Refuse the instruction OPCODE, which has been decoded, if it or an
+   operand has a type that ptxas would refuse.  */
+
+void wf_check_types (struct wf_decoder *decoder, struct wf_ptx_span opcode);
+
+/* Likewise if a call of CALLEE has arguments or results that are GIVEN unlike
+   those that were DECLARED.  */
+
+void wf_check_arguments (struct wf_decoder *decoder, struct wf_ptx_span callee,
+                         struct wf_ptx_span given, struct wf_ptx_span declared);
+
+/* Return the size of the type WORD, or zero if it is no type.  */
+
+static inline uint8_t
+wf_type_bytes (const char *word)
+{
+  struct wf_type type = wf_type_named (word, strlen (word));
+
+  return type.kind == 'p' ? 0 : type.bytes;
+}
 
 void wf_decode_load (struct wf_decoder *decoder);
 void wf_decode_store (struct wf_decoder *decoder);

@@ -40,22 +40,6 @@ wf_refuse (struct wf_linker *linker, const char *format, ...)
   longjmp (linker->escape, WF_LINK_REFUSED);
 }
 
-static void *
-need (struct wf_linker *linker, void *allocation)
-{
-  if (!allocation)
-    longjmp (linker->escape, WF_LINK_NO_MEMORY);
-  return allocation;
-}
-
-void
-wf_make_room (struct wf_linker *linker, void *items, size_t *room, size_t count,
-              size_t size)
-{
-  if (count > *room && !wf_array_reserve (items, room, count, size))
-    longjmp (linker->escape, WF_LINK_NO_MEMORY);
-}
-
 void
 wf_remember (struct wf_linker *linker, struct wf_map *map,
              struct wf_ptx_span key, uint32_t value)
@@ -71,7 +55,8 @@ new_symbol (struct wf_linker *linker, struct wf_ptx_span name, bool is_function)
 
   *symbol = (struct wf_definition){ .module = linker->module,
                                     .is_function = is_function };
-  symbol->name = need (linker, strndup (name.text, name.length));
+  symbol->name
+      = wf_arena_text (&linker->program->arena, name.text, name.length);
   return (uint32_t) linker->program->symbols.count - 1;
 }
 
@@ -98,20 +83,6 @@ declare (struct wf_linker *linker, struct wf_ptx_span name,
   return index;
 }
 
-static void
-free_routine (struct wf_routine *routine)
-{
-  if (!routine)
-    return;
-  free (routine->code.items);
-  free (routine->sources.items);
-  free (routine->slots.items);
-  free (routine->presets.items);
-  free (routine->calls.items);
-  free (routine->call_slots.items);
-  free (routine);
-}
-
 /* Define the symbol INDEX, and return it.  A weak definition that another
    overrides gets a symbol of its own, to which nothing refers.  */
 
@@ -131,7 +102,6 @@ define (struct wf_linker *linker, uint32_t index, struct wf_ptx_span name,
     wf_remember (linker, &program->names, name, index);
 
   symbol = &program->symbols.items[index];
-  free_routine (symbol->routine);
   symbol->routine = NULL;
   symbol->references.count = 0;
   symbol->module = linker->module;
@@ -171,6 +141,13 @@ static void
 read_variable (struct wf_linker *linker, const struct wf_ptx_variable *variable)
 {
   uint32_t index = declare (linker, variable->name, variable->linkage, false);
+  struct wf_ptx_variable *known
+      = &linker->program->symbols.items[index].variable;
+
+  if (known->space && known->space != variable->space)
+    wf_refuse (linker, "'%.*s' is declared in two state spaces",
+               WF_SHOW_SPAN (variable->name));
+  known->space = variable->space;
 
   /* Every unsized shared array is the launch's dynamic shared memory.  */
   if (variable->space == WF_PTX_SHARED && variable->unsized)
@@ -190,7 +167,11 @@ uint32_t
 wf_declare_function (struct wf_linker *linker,
                      const struct wf_ptx_function *head)
 {
-  return declare (linker, head->name, head->linkage, true);
+  uint32_t index = declare (linker, head->name, head->linkage, true);
+
+  linker->program->symbols.items[index].results = head->results;
+  linker->program->symbols.items[index].parameters = head->parameters;
+  return index;
 }
 
 void
@@ -211,11 +192,13 @@ read_function (struct wf_linker *linker, const struct wf_ptx_function *head,
   if (!head->has_body)
     return;
   linker->symbol = define (linker, index, head->name, head->linkage);
-  linker->routine = need (linker, calloc (1, sizeof *linker->routine));
+  linker->routine = WF_NEW (&linker->program->arena, struct wf_routine, 1);
   linker->routine->head = *head;
   linker->program->symbols.items[linker->symbol].routine = linker->routine;
   if (head->is_kernel)
-    linker->program->modules.items[linker->module].in_runtime = false;
+    linker->program->modules.items[linker->module].has_kernels = true;
+  linker->program->by_gcc
+      |= memmem (head->name.text, head->name.length, "$_omp_fn$", 9) != NULL;
   wf_read_body (linker, parser);
 }
 
@@ -236,11 +219,8 @@ read_module (struct wf_linker *linker, const char *text)
   struct wf_ptx_parser parser;
   struct wf_ptx_statement statement;
 
-  /* GCC puts all of a program's own code in the module with the kernels.  */
-  bool by_gcc = wf_starts_with (text, gcc_preamble);
-  *module = (struct wf_object_file){ .text = text,
-                                     .by_gcc = by_gcc,
-                                     .in_runtime = by_gcc };
+  *module = (struct wf_object_file){ .text = text };
+  linker->program->by_gcc |= wf_starts_with (text, gcc_preamble);
   linker->version = 0;
   wf_map_clear (&linker->declared);
   wf_ptx_start (&parser, text, strlen (text));
@@ -298,8 +278,7 @@ resolve (struct wf_linked_code *program)
       if (symbol->alias && symbol->address_taken)
         symbols[symbol->alias - 1].address_taken = true;
       if (symbol->routine)
-        symbol->routine->in_runtime
-            = program->modules.items[symbol->module].in_runtime;
+        symbol->routine->in_runtime = wf_in_runtime (program, symbol);
       else if (symbol->is_function)
         for (enum wf_service service = WF_SERVICE_PRINTF;
              service <= WF_SERVICE_ASSERT; service++)
@@ -336,33 +315,23 @@ enum wf_link_status
 wf_link_ptx (struct wf_link_job *job, struct wf_linked_code *program)
 {
   struct wf_linker linker = { .job = job, .program = program };
-  enum wf_link_status status = link_all (&linker);
 
+  program->arena.escape = &linker.escape;
+
+  enum wf_link_status status = link_all (&linker);
+  program->arena.escape = NULL;
+  wf_map_clear (&linker.forms);
   wf_map_clear (&linker.visible);
   wf_map_clear (&linker.declared);
   wf_map_clear (&linker.spellings);
   wf_map_clear (&linker.ranges);
-  free (linker.scratch.items);
-  free (linker.names.items);
-  free (linker.scopes.items);
-  free (linker.branches.items);
   return status;
 }
 
 void
 wf_free_linked_code (struct wf_linked_code *program)
 {
-  for (size_t i = 0; i < program->symbols.count; i++)
-    {
-      free (program->symbols.items[i].name);
-      free (program->symbols.items[i].references.items);
-      free_routine (program->symbols.items[i].routine);
-    }
-  for (size_t i = 0; i < program->modules.count; i++)
-    free (program->modules.items[i].files.items);
-  free (program->symbols.items);
-  free (program->modules.items);
-  free (program->shared.items);
+  wf_arena_clear (&program->arena);
   wf_map_clear (&program->names);
   *program = (struct wf_linked_code){ 0 };
 }
@@ -377,9 +346,10 @@ wf_find_definition (const struct wf_linked_code *program, const char *name)
 }
 
 bool
-wf_put_source (FILE *out, const struct wf_object_file *module, uint32_t file,
-               uint32_t line)
+wf_put_source (FILE *out, const struct wf_linked_code *program, uint32_t index,
+               uint32_t file, uint32_t line)
 {
+  const struct wf_object_file *module = &program->modules.items[index];
   char *name = NULL;
 
   for (size_t i = 0; line && !name && i < module->files.count; i++)
@@ -388,20 +358,10 @@ wf_put_source (FILE *out, const struct wf_object_file *module, uint32_t file,
                       module->files.items[i].name.length);
   if (!name)
     return false;
-  wf_unescape_file_name (name, module->by_gcc);
+  wf_unescape_file_name (name, program->by_gcc);
   fputs (" at ", out);
   wf_put_text (out, name);
   fprintf (out, ":%" PRIu32, line);
   free (name);
   return true;
-}
-
-const struct wf_source *
-wf_first_line (const struct wf_routine *routine)
-{
-  size_t i = 0;
-
-  while (i + 1 < routine->sources.count && !routine->sources.items[i].line)
-    i++;
-  return &routine->sources.items[i];
 }

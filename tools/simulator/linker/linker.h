@@ -1,10 +1,10 @@
 /* What the parts of the linker share.  link.c reads modules and resolves their
    symbols, body.c keeps a function's names, decode.c translates instructions,
-   order.c ranks them, reach.c sums up what kernels use, and targets.c knows
-   which architecture an instruction needs.
+   types.c checks their operands, order.c ranks them, reach.c sums up what
+   kernels use, and targets.c knows which architecture an instruction needs.
 
-   An error leaves by longjmp, so all that is allocated hangs from the linker or
-   its program.  */
+   An error leaves by longjmp, so all that is allocated is in the program's
+   arena, or in a map.  */
 
 #ifndef WF_SIM_LINKER_H
 #define WF_SIM_LINKER_H
@@ -23,6 +23,16 @@ enum wf_name_kind
   WF_NAME_SPECIAL
 };
 
+struct wf_type
+{
+  char kind; /* One of "busfp", or zero for a type that the executor lacks.  */
+  uint8_t bytes;
+};
+
+/* Return the type that the LENGTH bytes of WORD name, such as "u32".  */
+
+struct wf_type wf_type_named (const char *word, size_t length);
+
 /* A name that is declared in a function.  */
 
 struct wf_name
@@ -30,10 +40,12 @@ struct wf_name
   struct wf_ptx_span spelling;
   enum wf_name_kind kind;
   uint32_t index;
-  uint32_t slots;  /* Of one register or parameter.  */
-  uint32_t range;  /* The 3 of "%r<3>".  */
-  uint32_t hidden; /* What the map held for the spelling before.  */
-  bool neuters;    /* It is OpenACC's predicate for lanes that sit out.  */
+  uint32_t slots;      /* Of one register or parameter.  */
+  uint32_t range;      /* The 3 of "%r<3>".  */
+  uint32_t hidden;     /* What the map held for the spelling before.  */
+  struct wf_type type; /* Of a register, or of a parameter's elements.  */
+  bool is_input;       /* It is a parameter of the function in hand.  */
+  bool neuters;        /* It is OpenACC's predicate for lanes that sit out.  */
 };
 
 struct wf_forward_branch
@@ -57,7 +69,7 @@ struct wf_linker
   struct wf_link_job *job;
   struct wf_linked_code *program;
   jmp_buf escape;
-  struct wf_map visible;
+  struct wf_map visible, forms;
   WF_ARRAY (uint32_t) scratch;
 
   /* The module that is being read.  */
@@ -86,15 +98,11 @@ struct wf_linker
 __attribute__ ((format (printf, 2, 3))) _Noreturn void
 wf_refuse (struct wf_linker *linker, const char *format, ...);
 
-/* Make room for COUNT items of SIZE bytes in the array at ITEMS.  */
-
-void wf_make_room (struct wf_linker *linker, void *items, size_t *room,
-                   size_t count, size_t size);
-
 /* Add an item to the WF_ARRAY ARRAY, and give it as an lvalue.  */
 #define WF_APPEND(linker, array)                                               \
-  (*(wf_make_room (linker, &(array).items, &(array).room, (array).count + 1,   \
-                   sizeof *(array).items),                                     \
+  (*(wf_arena_reserve (&(linker)->program->arena, &(array).items,              \
+                       &(array).room, (array).count + 1,                       \
+                       sizeof *(array).items),                                 \
      &(array).items[(array).count++]))
 
 void wf_remember (struct wf_linker *linker, struct wf_map *map,
@@ -150,7 +158,8 @@ void wf_rank_instructions (struct wf_linker *linker);
 
 void wf_check_kernels (struct wf_linker *linker);
 
-/* targets.c.  Refuse a .target, or an instruction, that ptxas would.  */
+/* targets.c.  Refuse a .target with its .version, or an instruction, that
+   ptxas would.  */
 
 void wf_check_target (struct wf_linker *linker, uint32_t target);
 void wf_check_instruction (struct wf_linker *linker, const char *opcode);

@@ -9,7 +9,7 @@ cut_opcode (struct wf_decoder *decoder, struct wf_ptx_span opcode)
 {
   char *rest = decoder->text;
 
-  decoder->mnemonic = decoder->type = "";
+  decoder->mnemonic = decoder->type = decoder->made = "";
   if (opcode.length + 2 > sizeof decoder->text)
     {
       decoder->lacking = true;
@@ -21,7 +21,11 @@ cut_opcode (struct wf_decoder *decoder, struct wf_ptx_span opcode)
 
   decoder->mnemonic = strsep (&rest, ".");
   while (rest && decoder->word_count < WF_MAX_WORDS)
-    decoder->type = decoder->words[decoder->word_count++] = strsep (&rest, ".");
+    {
+      decoder->made = decoder->type;
+      decoder->type = strsep (&rest, ".");
+      decoder->words[decoder->word_count++] = decoder->type;
+    }
   decoder->lacking = rest != NULL;
 }
 
@@ -42,7 +46,7 @@ wf_start_decoder (struct wf_decoder *decoder, struct wf_linker *linker,
     {
       struct wf_name guard = wf_look_up (linker, instruction->guard);
 
-      if (guard.kind != WF_NAME_REGISTER)
+      if (guard.kind != WF_NAME_REGISTER || guard.type.kind != 'p')
         wf_refuse (linker, "'%.*s' is not a predicate",
                    WF_SHOW_SPAN (instruction->guard));
       result->guard = guard.index;
@@ -108,17 +112,6 @@ wf_take_vector (struct wf_decoder *decoder)
   return wf_take_word (decoder, "v2")   ? 2
          : wf_take_word (decoder, "v4") ? 4
                                         : 1;
-}
-
-uint8_t
-wf_type_bytes (const char *word)
-{
-  static const char *const widths[] = { "8", "16", "32", "64" };
-
-  for (unsigned i = 0; *word && i < sizeof widths / sizeof *widths; i++)
-    if (word[1] == widths[i][0] && strcmp (word + 1, widths[i]) == 0)
-      return strchr ("busf", *word) ? (uint8_t) (1 << i) : 0;
-  return 0;
 }
 
 uint8_t

@@ -138,8 +138,9 @@ wf_rank_instructions (struct wf_linker *linker)
   struct wf_instruction *code = linker->routine->code.items;
   size_t count = linker->routine->code.count;
 
-  wf_make_room (linker, &linker->scratch.items, &linker->scratch.room,
-                count * WORDS_EACH, sizeof (uint32_t));
+  wf_arena_reserve (&linker->program->arena, &linker->scratch.items,
+                    &linker->scratch.room, count * WORDS_EACH,
+                    sizeof (uint32_t));
 
   uint32_t *words = memset (linker->scratch.items, 0xff,
                             count * WORDS_EACH * sizeof *words);

@@ -10,6 +10,8 @@
 
 #include "ptx/parser.h"
 #include "simulator/linker/operations.h"
+#include "support/arena.h"
+#include "support/array.h"
 #include "support/map.h"
 
 /* Shared memory, local memory and functions have generic addresses in windows
@@ -19,6 +21,15 @@
 #define WF_SHARED_WINDOW (1 * WF_WINDOW_SIZE)
 #define WF_LOCAL_WINDOW (2 * WF_WINDOW_SIZE)
 #define WF_CODE_WINDOW (3 * WF_WINDOW_SIZE)
+
+/* An address in the constant space is this far above its generic one.  */
+
+#define WF_CONSTANT_BIAS (8 * WF_WINDOW_SIZE)
+
+/* What every four bytes hold until they are written: a NaN as a float and as a
+   double, and a negative number as an integer.  */
+
+#define WF_UNWRITTEN UINT64_C (0xfffadeadfffadead)
 
 enum
 {
@@ -106,7 +117,9 @@ enum
   WF_MODE_UNIFORM = 1 << 8,  /* A branch on which all lanes must agree.  */
   WF_MODE_NEUTERS = 1 << 9,  /* OpenACC's branch round one lane's work.  */
   WF_MODE_FENCED = 1 << 10,  /* It acquires or releases.  */
-  WF_MODE_NEGATED = 1 << 11  /* The predicate that is voted on.  */
+  WF_MODE_NEGATED = 1 << 11, /* The predicate that is voted on.  */
+  WF_MODE_ALIGNED = 1 << 12, /* A barrier that a whole warp must run.  */
+  WF_MODE_MASKED = 1 << 13   /* It has .sync, and a mask of lanes.  */
 };
 
 struct wf_instruction
@@ -114,6 +127,7 @@ struct wf_instruction
   uint8_t opcode, variant, count, size;
   uint16_t modes;
   bool guard_negated;
+  uint8_t space;  /* The wf_ptx_space that an access names.  */
   uint32_t guard; /* The slot of its predicate, or zero.  */
   uint32_t rank;  /* Divergent lanes run in this order; see order.c.  */
   uint32_t to[WF_MAX_ELEMENTS], from[WF_MAX_ELEMENTS];
@@ -200,11 +214,13 @@ struct wf_uses
 struct wf_routine
 {
   struct wf_ptx_function head;
-  bool in_runtime; /* One of GCC's libraries, and not the program's own.  */
-  bool reads_lane; /* %laneid, as a simd loop does.  */
+  bool in_runtime;   /* One of GCC's libraries, and not the program's own.  */
+  bool reads_lane;   /* %laneid, as a simd loop does.  */
+  bool reads_worker; /* %tid.y.  */
 
   WF_ARRAY (struct wf_instruction) code;
   WF_ARRAY (struct wf_source) sources;
+  const struct wf_source *first_line; /* Or the last source, if none has one. */
   WF_ARRAY (struct wf_register) slots; /* As they are on entry.  */
   WF_ARRAY (struct wf_preset) presets;
   WF_ARRAY (struct wf_call) calls;
@@ -229,6 +245,7 @@ struct wf_definition
   WF_ARRAY (struct wf_reference) references;
 
   struct wf_routine *routine;
+  struct wf_ptx_span results, parameters; /* As they were last declared.  */
 
   /* For a variable.  The address of a shared one is its offset.  */
   struct wf_ptx_variable variable;
@@ -250,11 +267,13 @@ struct wf_object_file
   WF_ARRAY (struct wf_numbered_file) files;
   uint64_t constant_bytes;
   uint32_t target;
-  bool by_gcc, in_runtime, has_lines;
+  bool has_kernels, has_lines;
 };
 
 struct wf_linked_code
 {
+  struct wf_arena arena;
+  bool by_gcc;
   WF_ARRAY (struct wf_object_file) modules;
   WF_ARRAY (struct wf_definition) symbols;
   struct wf_map names;   /* For cuModuleGetFunction and cuModuleGetGlobal.  */
@@ -266,8 +285,8 @@ struct wf_linked_code
 enum wf_link_status
 {
   WF_LINKED,
-  WF_LINK_REFUSED,
-  WF_LINK_NO_MEMORY
+  WF_LINK_NO_MEMORY, /* What an arena's escape gives.  */
+  WF_LINK_REFUSED
 };
 
 struct wf_link_job
@@ -295,17 +314,23 @@ struct wf_definition *wf_find_definition (const struct wf_linked_code *program,
 /* Write " at NAME:LINE" to OUT, for the source file that MODULE numbers FILE.
    Return false, having written nothing, if either is unknown.  */
 
-bool wf_put_source (FILE *out, const struct wf_object_file *module,
-                    uint32_t file, uint32_t line);
-
-/* Return the first instruction of ROUTINE that has a line, or else any.  */
-
-const struct wf_source *wf_first_line (const struct wf_routine *routine);
+bool wf_put_source (FILE *out, const struct wf_linked_code *program,
+                    uint32_t module, uint32_t file, uint32_t line);
 
 static inline bool
 wf_is_kernel (const struct wf_definition *symbol)
 {
   return symbol->routine && symbol->routine->head.is_kernel;
+}
+
+/* Return whether SYMBOL is from one of GCC's libraries.  All of a program's own
+   code is in the module with its kernels.  */
+
+static inline bool
+wf_in_runtime (const struct wf_linked_code *program,
+               const struct wf_definition *symbol)
+{
+  return program->by_gcc && !program->modules.items[symbol->module].has_kernels;
 }
 
 /* Return whether SYMBOL is a variable that needs global memory.  */

@@ -16,6 +16,11 @@ static const struct
         { 86, 71 },  { 87, 74 },  { 89, 78 },  { 90, 78 },  { 100, 86 },
         { 101, 86 }, { 103, 88 }, { 110, 90 }, { 120, 87 }, { 121, 88 } };
 
+/* The last minor version of each major one, up to that of the simulated driver,
+   which is CUDA 13.0's.  */
+
+static const uint32_t last_versions[] = { 0, 5, 3, 2, 3, 1, 5, 8, 8, 0 };
+
 /* The patterns are matched against an opcode with a dot after it.  */
 
 static const struct
@@ -57,6 +62,13 @@ static const struct
   { "mul.*f16*", 53, 42 },
   { "nanosleep.*", 70, 63 },
   { "red.*add.*f64.", 60, 50 },
+  { "red.*and.b64.", 32, 31 },
+  { "red.*or.b64.", 32, 31 },
+  { "red.*m[ia][nx].?64.", 32, 31 },
+  { "red.*cta.*", 60, 50 },
+  { "red.*gpu.*", 60, 50 },
+  { "red.*sys.*", 60, 50 },
+  { "red.*rel*", 70, 60 },
   { "redux.*", 80, 70 },
   { "shf.*", 32, 31 },
   { "shfl.*", 30, 30 },
@@ -72,6 +84,11 @@ static const struct
 void
 wf_check_target (struct wf_linker *linker, uint32_t target)
 {
+  uint32_t major = linker->version / 10, minor = linker->version % 10;
+
+  if (major >= WF_COUNT (last_versions) || minor > last_versions[major])
+    wf_refuse (linker, "there is no .version %u.%u; the newest is 9.0", major,
+               minor);
   if (target > linker->job->newest_target)
     wf_refuse (linker, "the code is for sm_%u, and the GPU is only sm_%u",
                target, linker->job->newest_target);

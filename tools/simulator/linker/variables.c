@@ -117,6 +117,8 @@ address_of (const struct wf_linked_code *program,
 
   if (symbol->is_function)
     return WF_CODE_WINDOW + (uint64_t) reference->symbol * WF_CODE_STRIDE;
+  if (symbol->variable.space == WF_PTX_CONST && !reference->generic)
+    return symbol->address + WF_CONSTANT_BIAS;
   return symbol->address
          + (is_shared (symbol) && reference->generic ? WF_SHARED_WINDOW : 0);
 }

@@ -43,6 +43,7 @@ enum
   KEY_TRACE,
   KEY_EXECUTE,
   KEY_CHECK,
+  KEY_REJOIN,
   KEY_ALL_CORES
 };
 
@@ -100,6 +101,10 @@ static const struct argp_option options[] = {
     "version",
     0 },
   { "check", KEY_CHECK, "races", 0, "Also look for data races", 0 },
+  { "rejoin", KEY_REJOIN, "WHEN", 0,
+    "'early' keeps a warp's lanes in lockstep (the default), and 'late' lets "
+    "them meet only where the code says so",
+    0 },
   { "all-cores", KEY_ALL_CORES, NULL, 0,
     "Use every core even for kernels with atomics, malloc or printf, whose "
     "results may then vary",
@@ -318,6 +323,7 @@ parse_simulator_option (int key, const char *arg,
                         struct run_arguments *arguments)
 {
   static const char *const versions[] = { "device", "host", NULL };
+  static const char *const times[] = { "early", "late", NULL };
   static const char *const checks[] = { "races", NULL };
 
   switch (key)
@@ -349,6 +355,9 @@ parse_simulator_option (int key, const char *arg,
     case KEY_CHECK:
       export_choice ("WARPFIT_SIM_CHECK", "--check", arg, checks);
       arguments->checks_races = true;
+      break;
+    case KEY_REJOIN:
+      export_choice ("WARPFIT_SIM_REJOIN", "--rejoin", arg, times);
       break;
     case KEY_ALL_CORES:
       wf_export ("WARPFIT_SIM_THREADS", "all");
