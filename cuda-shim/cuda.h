@@ -109,6 +109,16 @@ enum
   CU_EVENT_DISABLE_TIMING = 2,
 };
 
+enum
+{
+  CU_STREAM_NON_BLOCKING = 1,
+};
+
+enum
+{
+  CU_MEMHOSTALLOC_DEVICEMAP = 2,
+};
+
 typedef void (*CUstreamCallback) (CUstream, CUresult, void *);
 
 /* The prototypes are in cuda-calls.def.  */

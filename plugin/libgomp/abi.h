@@ -44,7 +44,6 @@ struct wf_gomp_image
 
 enum
 {
-  WF_NEWEST_INTERFACE = 3,
   WF_INDIRECT_INTERFACE = 3,
   WF_IMAGE_LAYOUT = 1
 };
@@ -57,14 +56,13 @@ struct wf_gomp_range
   uintptr_t start, end;
 };
 
-/* What a kernel's start points to, when GCC's plugin has loaded it.  This is
-   private to that plugin, so its layout is checked before it is used.  */
+/* A call that a kernel leaves for the host, in reverse offload.  */
 
-struct wf_gcc_handle
+struct wf_gomp_mailbox
 {
-  CUfunction function;
-  const struct wf_gomp_kernel *kernel;
-  int registers, max_threads;
+  _Atomic uint64_t function; /* Zero while there is none.  */
+  uint64_t count, addresses, sizes, kinds;
+  int32_t device;
 };
 
 /* The start of libgomp's record of an OpenACC region's mappings.  */
@@ -76,12 +74,59 @@ struct wf_gomp_mappings
   void *allocation; /* Read only under libgomp 12.  */
 };
 
-/* The start of libgomp's OpenACC state for a thread.  */
+/* OpenACC's profiling interface, as in its acc_prof.h.  */
+
+enum wf_acc_event_type
+{
+  WF_ACC_ALLOC = 8,
+  WF_ACC_FREE = 9,
+  WF_ACC_LAUNCH_START = 18,
+  WF_ACC_LAUNCH_END = 19,
+  WF_ACC_UPLOAD_START = 20,
+  WF_ACC_UPLOAD_END = 21
+};
+
+enum
+{
+  WF_ACC_API_CUDA = 1
+};
+
+struct wf_acc_event
+{
+  enum wf_acc_event_type type;
+  int valid_bytes;
+  int parent_construct; /* Zero is "parallel".  */
+  int implicit;
+  void *tool_info;
+  const char *name; /* Of the kernel or the variable.  */
+  union
+  {
+    struct
+    {
+      size_t bytes;
+      const void *host, *device;
+    } data;
+    struct
+    {
+      size_t gangs, workers, vector_length;
+    } launch;
+  };
+};
+
+/* The start of libgomp's OpenACC state for a thread, which it hands to plugins
+   for those events, and of the two records that go with each.  */
 
 struct wf_goacc_thread
 {
   void *unused[4];
-  void *prof_info; /* Null unless profiling callbacks are to be called.  */
+  struct
+  {
+    enum wf_acc_event_type event_type;
+  } * prof_info; /* Null unless the events are wanted.  */
+  struct
+  {
+    int device_api;
+  } * api_info;
 };
 
 /* An async queue, which only GCC's plugin looks into.  */

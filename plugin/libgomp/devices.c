@@ -2,6 +2,7 @@
 
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/image/image.h"
+#include "libgomp/launching/reverse.h"
 #include "libgomp/locked-exit.h"
 #include "libgomp/memory/memory.h"
 #include "libgomp/reporting/report.h"
@@ -23,7 +24,7 @@ wf_offload_init_device (int ordinal)
   if (trouble)
     {
       wf_warn ("leaving GPU %d to GCC's plugin: %s", ordinal, trouble);
-      wf_report_forwarded ("a GPU", trouble);
+      wf_report_forwarded (trouble);
     }
   return true;
 }
@@ -32,6 +33,11 @@ bool
 wf_offload_fini_device (int ordinal)
 {
   struct wf_gpu *gpu = wf_gpu_find (ordinal);
+
+  /* A reverse offload has called exit, and its kernel will never end.  */
+  if (wf_reverse_is_serving (gpu))
+    return true;
+
   enum wf_entered entered = wf_gpu_enter (gpu);
 
   /* Queued kernels read our blocks, and their callbacks return more.  After
@@ -45,7 +51,6 @@ wf_offload_fini_device (int ordinal)
       wf_timers_clear (&gpu->timers);
       wf_image_close_all (gpu);
       wf_memory_reclaim (gpu);
-      gpu->stacks.held_by_gcc = 0;
       gpu->open = false;
     }
 

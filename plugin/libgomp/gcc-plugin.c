@@ -38,13 +38,15 @@ identify (void *libgomp)
   {
     const char *symbol, *version;
     unsigned gcc, interface;
+    bool tested;
   } releases[] = {
-    { "omp_target_memset", "GOMP_6.0.1", 16, 3 },
-    { "GOMP_interop", "GOMP_5.1.3", 15, 3 },
-    { "GOMP_add_alloc", "GOMP_5.1.2", 14, 3 },
-    { "GOMP_PLUGIN_target_rev", "GOMP_PLUGIN_1.4", 13, 2 },
-    { "GOMP_teams4", "GOMP_5.1", 12, 1 },
+    { "omp_target_memset", "GOMP_6.0.1", 16, 3, false },
+    { "GOMP_interop", "GOMP_5.1.3", 15, 3, false },
+    { "GOMP_add_alloc", "GOMP_5.1.2", 14, 3, true },
+    { "GOMP_PLUGIN_target_rev", "GOMP_PLUGIN_1.4", 13, 2, false },
+    { "GOMP_teams4", "GOMP_5.1", 12, 1, true },
   };
+  bool tested = false;
 
   wf_libgomp.interface = 1;
   for (size_t i = 0; i < sizeof releases / sizeof *releases; i++)
@@ -53,11 +55,14 @@ identify (void *libgomp)
       {
         wf_libgomp.major = releases[i].gcc;
         wf_libgomp.interface = releases[i].interface;
+        tested = releases[i].tested;
       }
 
 #define FIND(name) find (libgomp, "GOMP_PLUGIN_" #name, &wf_libgomp.name)
-  return wf_libgomp.major && FIND (debug) && FIND (error) && FIND (fatal)
-         && FIND (acc_default_dim) && FIND (goacc_thread);
+  return tested && FIND (debug) && FIND (error) && FIND (fatal)
+         && FIND (malloc_cleared) && FIND (acc_default_dim)
+         && FIND (goacc_thread) && FIND (goacc_profiling_dispatch)
+         && (wf_libgomp.major == 12 || FIND (target_rev));
 #undef FIND
 }
 

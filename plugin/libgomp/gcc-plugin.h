@@ -16,8 +16,14 @@ struct wf_libgomp
   void (*debug) (int, const char *, ...);
   void (*error) (const char *, ...);
   __attribute__ ((noreturn)) void (*fatal) (const char *, ...);
+  void *(*malloc_cleared) (size_t); /* It ends the program if it fails.  */
   int (*acc_default_dim) (unsigned);
   struct wf_goacc_thread *(*goacc_thread) (void);
+  void (*goacc_profiling_dispatch) (void *, struct wf_acc_event *, void *);
+
+  /* Null under libgomp 12.  */
+  void (*target_rev) (uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int,
+                      struct wf_gomp_queue *);
 };
 
 struct wf_gcc_plugin
@@ -44,19 +50,8 @@ extern struct wf_gcc_plugin wf_gcc;
 #include "libgomp/entries.def"
 
 /* Fill wf_libgomp and wf_gcc for the libgomp that holds the address CALLER.
-   Return whether both are of a kind that we know.  */
+   Return whether both are of a release that the layer is tested with.  */
 
 bool wf_libgomp_open (void *caller);
-
-/* Return whether the OpenACC construct that this thread is in must be reported
-   to profiling callbacks.  Only GCC's plugin can do that.  */
-
-static inline bool
-wf_libgomp_profiling (void)
-{
-  const struct wf_goacc_thread *thread = wf_libgomp.goacc_thread ();
-
-  return thread && thread->prof_info;
-}
 
 #endif

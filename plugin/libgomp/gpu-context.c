@@ -13,19 +13,6 @@ wf_gpu_is_current (const struct wf_gpu *gpu)
          && current == gpu->context;
 }
 
-/* Return whether RESULT is success, and if not, report it as that of CALL.  */
-
-static bool
-succeeded (const struct wf_gpu *gpu, const char *call, CUresult result)
-{
-  if (result == CUDA_SUCCESS)
-    return true;
-  wf_gpu_wait_for_exit (gpu);
-  wf_libgomp.error ("%s error: %s", call,
-                    wf_driver_strerror (gpu->driver, result));
-  return false;
-}
-
 /* Return whether CURRENT, this thread's context, is a live one that the
    program made.  GCC's plugin switches between its own with no push.  */
 
@@ -56,8 +43,8 @@ wf_gpu_enter (const struct wf_gpu *gpu)
   if (result == CUDA_SUCCESS && !belongs_to_program (driver, current))
     {
       result = driver->cuCtxSetCurrent (gpu->context);
-      return succeeded (gpu, "cuCtxSetCurrent", result) ? WF_ENTER_BOUND
-                                                        : WF_ENTER_FAILED;
+      return wf_gpu_check (gpu, "cuCtxSetCurrent", result) ? WF_ENTER_BOUND
+                                                           : WF_ENTER_FAILED;
     }
 
   /* GCC's plugin would copy on the null stream of the program's context, and
@@ -65,8 +52,8 @@ wf_gpu_enter (const struct wf_gpu *gpu)
      program to find.  */
   driver->cuStreamSynchronize (NULL);
   result = driver->cuCtxPushCurrent (gpu->context);
-  return succeeded (gpu, "cuCtxPushCurrent", result) ? WF_ENTER_PUSHED
-                                                     : WF_ENTER_FAILED;
+  return wf_gpu_check (gpu, "cuCtxPushCurrent", result) ? WF_ENTER_PUSHED
+                                                        : WF_ENTER_FAILED;
 }
 
 enum wf_entered
@@ -86,7 +73,8 @@ wf_gpu_leave (const struct wf_gpu *gpu, enum wf_entered entered)
   CUcontext popped;
 
   if (entered == WF_ENTER_PUSHED)
-    succeeded (gpu, "cuCtxPopCurrent", gpu->driver->cuCtxPopCurrent (&popped));
+    wf_gpu_check (gpu, "cuCtxPopCurrent",
+                  gpu->driver->cuCtxPopCurrent (&popped));
 }
 
 bool
@@ -98,5 +86,5 @@ wf_gpu_leave_after_write (const struct wf_gpu *gpu, enum wf_entered entered)
 
   CUresult result = gpu->driver->cuStreamSynchronize (NULL);
   wf_gpu_leave (gpu, entered);
-  return succeeded (gpu, "cuStreamSynchronize", result);
+  return wf_gpu_check (gpu, "cuStreamSynchronize", result);
 }

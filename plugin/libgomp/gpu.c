@@ -81,10 +81,15 @@ choose_source (struct warpfit_device *device)
 static const char *
 make_gpu (int ordinal)
 {
+  const struct wf_driver *driver = &library.driver;
   struct warpfit_device *device;
 
-  if (!library.driver.library
-      || warpfit_device_open (&library, ordinal, &device) != WARPFIT_OK)
+  if (!driver->library)
+    return last_error;
+  if (!driver->cuLinkCreate || !driver->cuLinkAddData || !driver->cuLinkComplete
+      || !driver->cuLinkDestroy)
+    return "the driver is older than CUDA 6.5";
+  if (warpfit_device_open (&library, ordinal, &device) != WARPFIT_OK)
     return last_error;
 
   struct wf_gpu *gpu = calloc (1, sizeof *gpu);
@@ -125,7 +130,6 @@ wf_gpu_open (int ordinal, CUcontext before)
   if (!gpu->context)
     return "cuCtxGetCurrent does not give its context";
   gpu->context_is_borrowed = gpu->context == before;
-  gpu->shared_with_gcc = false;
   gpu->has_program_stream = false;
   gpu->open = true;
   return NULL;
@@ -203,11 +207,22 @@ wf_gpu_wait_for_exit (const struct wf_gpu *gpu)
     sleep (EXIT_WAIT_SECONDS);
 }
 
+bool
+wf_gpu_check (const struct wf_gpu *gpu, const char *call, CUresult result)
+{
+  if (result == CUDA_SUCCESS)
+    return true;
+  wf_gpu_wait_for_exit (gpu);
+  wf_libgomp.error ("%s error: %s", call,
+                    wf_driver_strerror (gpu->driver, result));
+  return false;
+}
+
 void
 wf_gpu_fatal (const struct wf_gpu *gpu, const char *call, CUresult result)
 {
-  bool trapped
-      = result == CUDA_ERROR_LAUNCH_FAILED && strstr (call, "Synchronize");
+  bool trapped = result == CUDA_ERROR_LAUNCH_FAILED
+                 && (strstr (call, "Synchronize") || strstr (call, "Query"));
 
   wf_gpu_wait_for_exit (gpu);
   wf_libgomp.fatal ("%s error: %s%s", call,

@@ -31,9 +31,6 @@ struct wf_stacks
 
   /* If memory was short, the launches left until more is asked for.  */
   atomic_int retry_delay;
-
-  /* What GCC's plugin keeps for the launches that are left to it.  */
-  _Atomic uint64_t held_by_gcc;
 };
 
 /* This record is never freed: a late callback or a thread that outlives exit
@@ -45,10 +42,6 @@ struct wf_gpu
   atomic_bool open;
   CUcontext context;
   bool context_is_borrowed; /* The program made it, not GCC's plugin.  */
-
-  /* An image was left to GCC's plugin.  We do not see its launches, so no block
-     is recycled.  */
-  atomic_bool shared_with_gcc;
 
   /* A queue has a stream of the program's, which need not wait for the null
      stream.  */
@@ -125,6 +118,10 @@ struct wf_timer *wf_gpu_start_timer (struct wf_gpu *gpu, CUstream stream,
    thread, give the process time to end with its own status and its files.  */
 
 void wf_gpu_wait_for_exit (const struct wf_gpu *gpu);
+
+/* Return whether RESULT is success.  If not, report it as that of CALL.  */
+
+bool wf_gpu_check (const struct wf_gpu *gpu, const char *call, CUresult result);
 
 /* End the program with libgomp's usual message for a CALL that gave RESULT.
    No lock may be held, since exit closes the GPUs.  */

@@ -26,8 +26,8 @@ why_inactive (void)
   if (wf_layer.settings.policy == WF_POLICY_OFF)
     return "no launch was watched, since WARPFIT_POLICY is off";
   if (wf_layer.state == WF_LAYER_FORWARDING)
-    return "no launch was watched: this libgomp is not one that warpfit knows, "
-           "so everything went to GCC's plugin";
+    return "no launch was watched: this libgomp is not one that warpfit is "
+           "tested with, so everything went to GCC's plugin";
   return NULL;
 }
 

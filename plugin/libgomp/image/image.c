@@ -5,143 +5,129 @@
 #include <stdlib.h>
 
 #include "libgomp/gcc-plugin.h"
-#include "libgomp/image/changes.h"
-#include "libgomp/image/loader.h"
+#include "libgomp/image/ladder.h"
+#include "libgomp/image/module.h"
+#include "libgomp/image/runtime.h"
+#include "libgomp/launching/reverse.h"
 #include "libgomp/layer.h"
 #include "libgomp/locked-exit.h"
 #include "libgomp/memory/memory.h"
-#include "libgomp/image/refit.h"
-#include "libgomp/reporting/report.h"
-#include "libgomp/reporting/launch-log.h"
-#include "libgomp/reporting/transfers.h"
 #include "libgomp/memory/stacks.h"
+#include "libgomp/reporting/launch-log.h"
+#include "libgomp/reporting/report.h"
+#include "libgomp/reporting/transfers.h"
 #include "libgomp/tuning/tuning.h"
 
-static void
-forward_image (struct wf_gpu *gpu, const char *why)
-{
-  gpu->shared_with_gcc = true;
-  wf_report_forwarded ("an image", why);
-}
-
-/* Return a record for DATA, or null if it is to be left to GCC's plugin.  */
-
 static struct wf_image *
-new_image (struct wf_gpu *gpu, unsigned version,
-           const struct wf_gomp_image *data)
+new_image (struct wf_gpu *gpu, const struct wf_gomp_image *data)
 {
-  if (version >> 16 > WF_NEWEST_INTERFACE
-      || (version & 0xffff) != WF_IMAGE_LAYOUT)
-    {
-      forward_image (gpu, "its format is unknown");
-      return NULL;
-    }
-
-  struct wf_image *image
-      = calloc (1, sizeof *image + data->kernel_count * sizeof *image->kernels);
-  if (!image)
-    {
-      forward_image (gpu, "out of memory");
-      return NULL;
-    }
+  struct wf_image *image = wf_libgomp.malloc_cleared (
+      sizeof *image + data->kernel_count * sizeof *image->kernels);
 
   image->gpu = gpu;
   image->data = data;
-  image->version = version;
   image->code = wf_code_open (data->objects, data->object_count);
   for (unsigned i = 0; i < data->kernel_count; i++)
-    image->kernels[i].image = image;
+    {
+      image->kernels[i].image = image;
+      image->kernels[i].entry = &data->kernels[i];
+    }
   return image;
 }
 
-static void
+static bool
 free_image (struct wf_image *image)
 {
+  const struct wf_gpu *gpu = image->gpu;
+  bool stopped = wf_runtime_stop (image);
+
+  wf_reverse_close (image);
+  if (image->indirect_map)
+    gpu->driver->cuMemFree (image->indirect_map);
+
+  CUresult result = wf_module_unload (image);
   wf_code_close (image->code);
   free (image);
+  return wf_gpu_check (gpu, "cuModuleUnload", result) && stopped;
 }
 
-/* The report counts an image's variables among the data on the device.  */
+/* Load DATA on GPU, and fill TABLE.  The last two are null unless the image has
+   what they are for.  */
 
-static void
-note_variables (const struct wf_gomp_image *data,
-                const struct wf_gomp_range *table)
+static bool
+load_image (struct wf_gpu *gpu, const struct wf_gomp_image *data,
+            struct wf_gomp_range *table, uint64_t **reverse_table,
+            const uint64_t *host_indirect)
 {
-  const struct wf_gomp_range *variables = table + data->kernel_count;
-
-  for (unsigned i = 0; i < data->variable_count; i++)
-    wf_transfers_note_allocation (variables[i].start,
-                                  variables[i].end - variables[i].start);
-}
-
-static int
-load_image (int ordinal, unsigned version, const void *data,
-            struct wf_gomp_range **table, uint64_t **reverse_table,
-            uint64_t *host_indirect)
-{
-  struct wf_gpu *gpu = wf_gpu_find (ordinal);
-  struct wf_image *image = gpu ? new_image (gpu, version, data) : NULL;
-
-  if (!image)
-    return wf_gcc.load_image (ordinal, version, data, table, reverse_table,
-                              host_indirect);
+  struct wf_image *image = new_image (gpu, data);
+  struct wf_gomp_range *variables = table + data->kernel_count;
 
   /* The module's variables may need the room.  */
   wf_stacks_release (gpu);
 
-  struct wf_load_call load
-      = { version, table, wf_libgomp.major >= 13 ? reverse_table : NULL,
-          wf_libgomp.major >= 14 ? host_indirect : NULL };
-  int count = wf_load_with_changes (image, &load);
-  if (count >= 0 && !image->handles
-      && !wf_load_take_handles (image, &load, count))
-    {
-      forward_image (gpu, "its kernels are of an unknown form");
-      free_image (image);
-      return count;
-    }
-  if (count < 0 || !wf_refit (image, &load))
+  image->variables = variables;
+  if (!wf_ladder_load (image)
+      || (reverse_table && !wf_reverse_open (image, reverse_table))
+      || !wf_runtime_start (image, host_indirect))
     {
       free_image (image);
-      return -1;
+      return false;
     }
 
-  image->icvs = (*table)[count - 1];
-  if (wf_layer.settings.collect)
-    note_variables (image->data, *table);
-  for (unsigned i = 0; i < image->data->kernel_count; i++)
+  for (unsigned i = 0; i < data->kernel_count; i++)
     {
       uintptr_t start = (uintptr_t) &image->kernels[i] + 1;
 
-      (*table)[i] = (struct wf_gomp_range){ start, start + 1 };
+      table[i] = (struct wf_gomp_range){ start, start + 1 };
     }
+  variables[data->variable_count] = image->icvs;
+
+  /* The report counts the variables among the data on the device.  */
+  for (unsigned i = 0; wf_layer.settings.collect && i < data->variable_count;
+       i++)
+    wf_transfers_note_allocation (variables[i].start,
+                                  variables[i].end - variables[i].start);
 
   pthread_mutex_lock (&gpu->lock);
   image->next = gpu->images;
   gpu->images = image;
   pthread_mutex_unlock (&gpu->lock);
-  return count;
+  return true;
 }
 
 int
-wf_offload_load_image (int ordinal, unsigned version, const void *data,
+wf_offload_load_image (int ordinal, unsigned version, const void *opaque,
                        struct wf_gomp_range **table, uint64_t **reverse_table,
                        uint64_t *host_indirect)
 {
-  const struct wf_gpu *gpu = wf_gpu_find (ordinal);
-  enum wf_entered entered = wf_gpu_enter (gpu);
+  struct wf_gpu *gpu = wf_gpu_find (ordinal);
+  const struct wf_gomp_image *data = opaque;
 
+  /* GCC's plugin also refuses a newer layout, in its own words.  */
+  if (!gpu || (version & 0xffff) > WF_IMAGE_LAYOUT)
+    return wf_gcc.load_image (ordinal, version, data, table, reverse_table,
+                              host_indirect);
+
+  enum wf_entered entered = wf_gpu_enter (gpu);
   if (entered == WF_ENTER_FAILED)
     return -1;
 
+  /* libgomp 12 passes garbage for the last two.  */
+  bool reverse = wf_libgomp.major >= 13;
+  bool indirect = wf_libgomp.major >= 14
+                  && version >> 16 >= WF_INDIRECT_INTERFACE
+                  && data->indirect_count;
+  unsigned count = data->kernel_count + data->variable_count + 1;
   double start = wf_report_clock ();
+
   wf_locked_call = true;
-  int count = load_image (ordinal, version, data, table, reverse_table,
-                          host_indirect);
+  *table = wf_libgomp.malloc_cleared (count * sizeof **table);
+  bool loaded = load_image (gpu, data, *table, reverse ? reverse_table : NULL,
+                            indirect ? host_indirect : NULL);
   wf_locked_call = false;
   wf_report_add_overhead (WF_OVERHEAD_LINKING, start);
   wf_gpu_leave (gpu, entered);
-  return count;
+  return loaded ? (int) count : -1;
 }
 
 /* Gather what is known of IMAGE's kernels, while they are still loaded.  */
@@ -184,8 +170,7 @@ unload_image (struct wf_gpu *gpu, unsigned version, const void *data)
     if (image->kernels[i].tuning)
       wf_tuning_close (image->kernels[i].tuning);
 
-  bool unloaded = wf_unload (image);
-  free_image (image);
+  bool unloaded = free_image (image);
   if (last)
     wf_memory_reclaim (gpu);
   return unloaded;
@@ -213,6 +198,9 @@ wf_image_close_all (struct wf_gpu *gpu)
 {
   pthread_mutex_lock (&gpu->lock);
   for (struct wf_image *image = gpu->images; image; image = image->next)
-    collect_results (image);
+    {
+      collect_results (image);
+      wf_runtime_stop (image);
+    }
   pthread_mutex_unlock (&gpu->lock);
 }

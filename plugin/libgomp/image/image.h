@@ -11,29 +11,21 @@
 struct wf_kernel
 {
   struct wf_image *image;
-  struct wf_gcc_handle *handle;
+  const struct wf_gomp_kernel *entry;
+
+  /* Loading gives it its name, function, registers and max_threads, and its
+     first launch the rest.  */
+  struct warpfit_kernel attributes;
 
   /* Its registers before it was refitted, or zero if it needed no refit.  */
   uint32_t unfitted_registers;
 
   /* The rest is filled at its first launch, under the GPU's lock.  */
   atomic_bool ready;
-  struct warpfit_kernel attributes;
   struct wf_shape shape;
   struct wf_plan_cache cache;
   struct wf_tuning *tuning;
   struct wf_launch_log *log;
-};
-
-/* The arguments of libgomp's call to load an image, with null for those that
-   this libgomp does not pass.  */
-
-struct wf_load_call
-{
-  unsigned version;
-  struct wf_gomp_range **table;
-  uint64_t **reverse_table;
-  uint64_t *host_indirect;
 };
 
 struct wf_image
@@ -41,16 +33,16 @@ struct wf_image
   struct wf_image *next;
   struct wf_gpu *gpu;
   const struct wf_gomp_image *data;
-  unsigned version;
-  bool reverse;              /* Its kernels call back to the host.  */
-  struct wf_gomp_range icvs; /* libgomp's ICVs on the GPU.  */
 
-  /* What is loaded is one of: DATA by GCC's plugin, COPY by GCC's plugin, or
-     MODULE by us, with HANDLES.  LOADED points to the first two.  */
-  const struct wf_gomp_image *loaded;
-  struct wf_gomp_image copy;
   CUmodule module;
-  struct wf_gcc_handle *handles;
+  struct wf_gomp_range *variables; /* In libgomp's table, while loading.  */
+  struct wf_gomp_range icvs;       /* libgomp's ICVs on the GPU.  */
+  CUdeviceptr indirect_map;        /* Zero if it has no indirect function.  */
+  bool started;                    /* Its destructors are yet to run.  */
+
+  /* Null unless its kernels call back to the host.  */
+  struct wf_gomp_mailbox *mailbox;
+  struct wf_gomp_queue *reverse_queue;
 
   const char *refit_declined; /* Why a kernel is left too heavy.  */
 
@@ -68,7 +60,8 @@ struct wf_image
 };
 
 /* libgomp is given a kernel's address plus one, which distinguishes it from a
-   handle of GCC's plugin.  Return the kernel, or null for such a handle.  */
+   handle on a GPU that is left to GCC's plugin.  Return the kernel, or null for
+   such a handle.  */
 
 static inline struct wf_kernel *
 wf_kernel_from (void *handle)

@@ -14,20 +14,12 @@
 static void
 query (struct wf_kernel *kernel)
 {
-  const struct wf_gcc_handle *handle = kernel->handle;
   struct warpfit_kernel *attributes = &kernel->attributes;
 
-  /* If the query below fails, these are enough for a launch.  */
-  *attributes = (struct warpfit_kernel){
-    .size = sizeof *attributes,
-    .name = handle->kernel->name,
-    .function = handle->function,
-    .registers = (uint32_t) handle->registers,
-    .max_threads = (uint32_t) handle->max_threads,
-  };
-  warpfit_kernel_query (kernel->image->gpu->device, handle->function,
-                        handle->kernel->name, attributes);
-  if (!handle->kernel->dim[WF_VECTOR])
+  /* If this fails, what loading found is enough for a launch.  */
+  warpfit_kernel_query (kernel->image->gpu->device, attributes->function,
+                        attributes->name, attributes);
+  if (!kernel->entry->dim[WF_VECTOR])
     attributes->dynamic_shared = wf_gcc_shared_pool (
         wf_libgomp.major, secure_getenv ("GOMP_NVPTX_LOWLAT_POOL"));
 }
@@ -36,8 +28,8 @@ static void
 read_code (struct wf_kernel *kernel, bool gangs_given)
 {
   struct wf_code *code = kernel->image->code;
-  const char *name = kernel->handle->kernel->name;
-  const unsigned short *dim = kernel->handle->kernel->dim;
+  const char *name = kernel->entry->name;
+  const unsigned short *dim = kernel->entry->dim;
   struct wf_compiled_sizes sizes
       = { dim[WF_GANG], dim[WF_WORKER], dim[WF_VECTOR] };
 
@@ -53,7 +45,7 @@ static void
 open_tuning (struct wf_kernel *kernel)
 {
   struct wf_image *image = kernel->image;
-  const unsigned short *dim = kernel->handle->kernel->dim;
+  const unsigned short *dim = kernel->entry->dim;
 
   if (!image->code_hash)
     image->code_hash

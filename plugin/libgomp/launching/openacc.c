@@ -1,10 +1,12 @@
 /* The entry points that launch an OpenACC kernel.  */
 
-#include "libgomp/gcc-plugin.h"
+#include <stdlib.h>
+
 #include "libgomp/image/kernel.h"
 #include "libgomp/memory/memory.h"
 #include "libgomp/launching/sizes.h"
 #include "libgomp/memory/uploads.h"
+#include "libgomp/profiling.h"
 
 /* libgomp's arguments, less the kernel.  From GCC 13 on, ARGUMENTS.device is
    no array but the argument block itself, on the GPU.  */
@@ -17,28 +19,12 @@ struct call
   struct wf_gomp_queue *queue; /* Null for a launch that is waited for.  */
 };
 
-static void
-forward (void *handle, const struct call *call)
-{
-  size_t count = call->arguments.count;
-  void **host = (void **) call->arguments.host;
-  void **device = (void **) call->arguments.device;
-
-  if (call->queue)
-    wf_gcc.openacc_async_exec (handle, count, host, device, call->dims,
-                               call->mappings, call->queue);
-  else
-    wf_gcc.openacc_exec (handle, count, host, device, call->dims,
-                         call->mappings);
-}
-
 /* Return what the image, the call's DIMS and GOMP_OPENACC_DIM say of AXIS.  */
 
 static struct wf_gcc_size
 read_size (const struct wf_kernel *kernel, const unsigned *dims, unsigned axis)
 {
-  struct wf_gcc_size size
-      = { kernel->handle->kernel->dim[axis], dims[axis], 0 };
+  struct wf_gcc_size size = { kernel->entry->dim[axis], dims[axis], 0 };
 
   if (!size.compiled && !size.clause)
     size.fallback = (uint32_t) wf_libgomp.acc_default_dim (axis);
@@ -51,7 +37,7 @@ read_call (const struct wf_kernel *kernel, const unsigned *dims)
   return (struct wf_gcc_call){
     .gangs = read_size (kernel, dims, WF_GANG),
     .workers = read_size (kernel, dims, WF_WORKER),
-    .vector_length = kernel->handle->kernel->dim[WF_VECTOR],
+    .vector_length = kernel->entry->dim[WF_VECTOR],
   };
 }
 
@@ -76,99 +62,127 @@ load_uploaded (void *data, uint64_t address, size_t size, uint64_t *value)
     return wf_uploads_read (address, size, value);
   if (address % sizeof (void *) || size != sizeof (void *))
     return false;
-  *value = (uintptr_t) (arguments->device[index] ? arguments->device[index]
-                                                 : arguments->host[index]);
+  *value = (uintptr_t) wf_argument (arguments, index);
   return true;
 }
 
-/* Queue the kernel, and store the driver's answer in *RESULT.  Return false if
-   its arguments could not be put on the GPU.  */
+/* Under libgomp 12, a launch whose arguments no ring can hold has a block of
+   its own.  So does one that is profiled, since the events tell of it.  */
 
-static bool
-enqueue (struct wf_sizing *sizes, const struct call *call, CUresult *result)
+struct own_arguments
+{
+  int ordinal;
+  void *block;
+  void *words[];
+};
+
+static struct own_arguments *
+upload_arguments (struct wf_gpu *gpu, const struct wf_arguments *arguments,
+                  CUstream stream)
+{
+  size_t size = arguments->count * sizeof (void *);
+  struct own_arguments *own = wf_libgomp.malloc_cleared (sizeof *own + size);
+
+  own->ordinal = gpu->ordinal;
+  own->block = wf_memory_allocate (gpu, size);
+  if (!own->block)
+    wf_libgomp.fatal ("device memory allocation fail");
+  for (size_t i = 0; i < arguments->count; i++)
+    own->words[i] = wf_argument (arguments, i);
+
+  wf_profile_data (WF_ACC_UPLOAD_START, size, own->words, own->block);
+  CUresult result = gpu->driver->cuMemcpyHtoDAsync ((CUdeviceptr) own->block,
+                                                    own->words, size, stream);
+  if (result != CUDA_SUCCESS)
+    wf_gpu_fatal (gpu, "cuMemcpyHtoDAsync", result);
+  wf_profile_data (WF_ACC_UPLOAD_END, size, own->words, own->block);
+  return own;
+}
+
+static void
+free_arguments (void *data)
+{
+  struct own_arguments *own = data;
+
+  wf_offload_free (own->ordinal, own->block);
+  free (own);
+}
+
+/* Queue the kernel on STREAM.  *OWN is null until the launch needs one.  */
+
+static CUresult
+enqueue (struct wf_sizing *sizes, const struct call *call, CUstream stream,
+         struct own_arguments **own)
 {
   struct wf_gpu *gpu = sizes->kernel->image->gpu;
+  const char *name = sizes->kernel->attributes.name;
   const struct warpfit_plan *plan = &sizes->plan;
-  CUstream stream
-      = call->queue ? wf_gcc.openacc_cuda_get_stream (call->queue) : NULL;
+  bool profiling = wf_profiling ();
   CUdeviceptr block = argument_block (call);
   void *parameters[] = { &block };
   pthread_mutex_t *lock = NULL;
 
-  if (wf_libgomp.major < 13 && call->arguments.count
-      && !(lock = wf_rings_place (&gpu->rings, call->queue, &call->arguments,
-                                  &block)))
-    return false;
+  if (wf_libgomp.major < 13 && call->arguments.count && !*own)
+    {
+      if (!profiling)
+        lock = wf_rings_place (&gpu->rings, call->queue, &call->arguments,
+                               &block);
+      if (!lock)
+        *own = upload_arguments (gpu, &call->arguments, stream);
+    }
+  if (*own)
+    block = (CUdeviceptr) (*own)->block;
 
   wf_libgomp.debug (0,
                     "  nvptx_exec: kernel %s: launch gangs=%u, workers=%u, "
                     "vectors=%u\n",
-                    sizes->kernel->attributes.name, plan->gangs, plan->workers,
-                    plan->vector_length);
-  *result = wf_sizes_launch (sizes, stream, parameters);
+                    name, plan->gangs, plan->workers, plan->vector_length);
+  if (profiling)
+    wf_profile_launch (WF_ACC_LAUNCH_START, name, plan);
+  CUresult result = wf_sizes_launch (sizes, stream, parameters);
+  if (profiling)
+    wf_profile_launch (WF_ACC_LAUNCH_END, name, plan);
   if (lock)
     pthread_mutex_unlock (lock);
-  return true;
-}
-
-/* Return false if the launch is yet to be made, by GCC's plugin.  */
-
-static bool
-launch (struct wf_sizing *sizes, const struct call *call)
-{
-  struct wf_gpu *gpu = sizes->kernel->image->gpu;
-  CUresult result;
-
-  /* The driver finds room for a kernel's local variables only now.  */
-  for (bool again = false;; again = true)
-    {
-      bool placed = enqueue (sizes, call, &result);
-
-      if (placed && (result != CUDA_ERROR_OUT_OF_MEMORY || again))
-        break;
-      if (again)
-        return false;
-      wf_memory_reclaim (gpu);
-    }
-  if (result != CUDA_SUCCESS)
-    wf_gpu_fatal (gpu, "cuLaunchKernel", result);
-  wf_libgomp.debug (0, "  nvptx_exec: kernel %s: finished\n",
-                    sizes->kernel->attributes.name);
-
-  if (!call->queue && (result = gpu->driver->cuStreamSynchronize (NULL)))
-    wf_gpu_fatal (gpu, "cuStreamSynchronize", result);
-  return true;
+  return result;
 }
 
 /* The context of KERNEL's GPU is current.  */
 
 static void
-execute_in_context (struct wf_kernel *kernel, const struct call *call)
+launch (struct wf_kernel *kernel, const struct call *call)
 {
   struct wf_gpu *gpu = kernel->image->gpu;
+  CUstream stream
+      = call->queue ? wf_gcc.openacc_cuda_get_stream (call->queue) : NULL;
+  struct wf_launch_memory memory
+      = { argument_block (call), load_uploaded, (void *) &call->arguments };
+  struct wf_sizing sizes = { .kernel = kernel };
+  struct own_arguments *own = NULL;
 
   if (call->queue)
     wf_pool_note_async (&gpu->pool);
-
-  struct wf_sizing sizes = { .kernel = kernel };
   wf_kernel_prepare (kernel, call->dims[WF_GANG] != 0);
-  struct wf_gcc_call asked = read_call (kernel, call->dims);
-  if (!asked.vector_length)
-    {
-      forward (kernel->handle, call);
-      return;
-    }
+  wf_sizes_choose (&sizes, read_call (kernel, call->dims), &memory);
 
-  struct wf_launch_memory memory
-      = { argument_block (call), load_uploaded, (void *) &call->arguments };
-  wf_sizes_choose (&sizes, asked, &memory);
-  if (wf_libgomp_profiling () || !launch (&sizes, call))
+  /* The driver finds room for a kernel's local variables only now.  */
+  CUresult result = enqueue (&sizes, call, stream, &own);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY)
     {
-      call->dims[WF_GANG] = sizes.plan.gangs;
-      call->dims[WF_WORKER] = sizes.plan.workers;
-      wf_sizes_forwarded (&sizes);
-      forward (kernel->handle, call);
+      wf_memory_reclaim (gpu);
+      result = enqueue (&sizes, call, stream, &own);
     }
+  if (result != CUDA_SUCCESS)
+    wf_gpu_fatal (gpu, "cuLaunchKernel", result);
+  wf_libgomp.debug (0, "  nvptx_exec: kernel %s: finished\n",
+                    kernel->attributes.name);
+
+  if (!call->queue && (result = gpu->driver->cuStreamSynchronize (NULL)))
+    wf_gpu_fatal (gpu, "cuStreamSynchronize", result);
+  if (own && call->queue)
+    wf_offload_openacc_async_queue_callback (call->queue, free_arguments, own);
+  else if (own)
+    free_arguments (own);
 }
 
 /* Return the block that libgomp has allocated for CALL, or null.  Under
@@ -183,19 +197,14 @@ own_block (const struct call *call)
 }
 
 static void
-execute (void *handle, const struct call *call)
+execute (struct wf_kernel *kernel, const struct call *call)
 {
-  struct wf_kernel *kernel = wf_kernel_from (handle);
-  struct wf_gpu *gpu = kernel ? kernel->image->gpu : wf_gpu_for_openacc ();
+  struct wf_gpu *gpu = kernel->image->gpu;
   bool shareable = !call->mappings || call->mappings->references != 1;
   enum wf_entered entered
-      = kernel ? wf_memory_begin_launch (gpu, own_block (call), shareable)
-               : wf_gpu_must_enter (gpu);
+      = wf_memory_begin_launch (gpu, own_block (call), shareable);
 
-  if (kernel)
-    execute_in_context (kernel, call);
-  else
-    forward (handle, call);
+  launch (kernel, call);
   wf_gpu_leave (gpu, entered);
 }
 
@@ -204,8 +213,16 @@ wf_offload_openacc_async_exec (void *handle, size_t count, void **host,
                                void **device, unsigned *dims, void *mappings,
                                struct wf_gomp_queue *queue)
 {
-  execute (handle,
-           &(struct call){ { count, host, device }, dims, mappings, queue });
+  struct wf_kernel *kernel = wf_kernel_from (handle);
+
+  if (kernel)
+    execute (kernel,
+             &(struct call){ { count, host, device }, dims, mappings, queue });
+  else if (queue)
+    wf_gcc.openacc_async_exec (handle, count, host, device, dims, mappings,
+                               queue);
+  else
+    wf_gcc.openacc_exec (handle, count, host, device, dims, mappings);
 }
 
 void

@@ -6,6 +6,7 @@
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/image/kernel.h"
 #include "libgomp/memory/memory.h"
+#include "libgomp/launching/reverse.h"
 #include "libgomp/launching/sizes.h"
 #include "libgomp/memory/stacks.h"
 
@@ -52,37 +53,6 @@ read_call (void **words, struct wf_trial *trial)
         }
     }
   return call;
-}
-
-/* Reverse offload needs the mailbox that GCC's plugin keeps, so GCC's plugin
-   makes the launch, with our sizes.  It allocates its own stacks and keeps
-   them, so a later launch that is no larger needs no more memory.  */
-
-static void
-forward_launch (struct wf_sizing *sizes, void *variables)
-{
-  struct wf_gpu *gpu = sizes->kernel->image->gpu;
-  const struct warpfit_plan *plan = &sizes->plan;
-  uint64_t stack = sizes->launch.rules->stack_per_warp;
-
-  wf_stacks_release (gpu);
-  if (plan->stack_bytes > gpu->stacks.held_by_gcc)
-    {
-      uint64_t room = wf_stacks_room (gpu) + gpu->stacks.held_by_gcc;
-
-      wf_sizes_fit_stacks (sizes, room > stack ? room : stack);
-      gpu->stacks.held_by_gcc = plan->stack_bytes;
-    }
-
-  void *words[] = {
-    (void *) (WORD_TEAMS | WORD_VALUE_FOLLOWS),
-    (void *) (uintptr_t) plan->gangs,
-    (void *) (WORD_THREADS | WORD_VALUE_FOLLOWS),
-    (void *) (uintptr_t) plan->workers,
-    NULL,
-  };
-  wf_sizes_forwarded (sizes);
-  wf_gcc.run (gpu->ordinal, sizes->kernel->handle, variables, words);
 }
 
 /* Make the stacks enough for WANTED bytes, or lower the plan to them.  */
@@ -151,6 +121,11 @@ launch (struct wf_sizing *sizes, void *variables, const char **call)
   if (result != CUDA_SUCCESS)
     return result;
 
+  if (sizes->kernel->image->mailbox)
+    {
+      *call = "cuStreamQuery";
+      return wf_reverse_serve (sizes->kernel->image);
+    }
   *call = "cuCtxSynchronize";
   return gpu->driver->cuCtxSynchronize ();
 }
@@ -165,11 +140,6 @@ run_in_context (struct wf_kernel *kernel, void *variables, void **words)
 
   wf_kernel_prepare (kernel, false);
   wf_sizes_choose (&sizes, read_call (words, &sizes.trial), NULL);
-  if (kernel->image->reverse)
-    {
-      forward_launch (&sizes, variables);
-      return;
-    }
 
   const char *call;
   pthread_mutex_lock (&gpu->stacks.lock);
@@ -183,17 +153,20 @@ void
 wf_offload_run (int ordinal, void *handle, void *variables, void **words)
 {
   struct wf_kernel *kernel = wf_kernel_from (handle);
-  struct wf_gpu *gpu = kernel ? kernel->image->gpu : wf_gpu_find (ordinal);
-  enum wf_entered entered = kernel
-                                ? wf_memory_begin_launch (gpu, variables, true)
-                                : wf_gpu_must_enter (gpu);
 
-  /* With no words, GCC's plugin gives its usual error.  */
-  if (kernel && words)
-    run_in_context (kernel, variables, words);
-  else
-    wf_gcc.run (ordinal, kernel ? kernel->handle : handle, variables, words);
-  if (kernel && entered == WF_ENTER_BOUND)
+  if (!kernel)
+    {
+      wf_gcc.run (ordinal, handle, variables, words);
+      return;
+    }
+  if (!words)
+    wf_libgomp.fatal ("No target arguments provided");
+
+  struct wf_gpu *gpu = kernel->image->gpu;
+  enum wf_entered entered = wf_memory_begin_launch (gpu, variables, true);
+
+  run_in_context (kernel, variables, words);
+  if (entered == WF_ENTER_BOUND)
     wf_memory_end_launch (gpu, kernel->image->icvs);
   wf_gpu_leave (gpu, entered);
 }

@@ -130,10 +130,3 @@ wf_sizes_launch (struct wf_sizing *sizes, CUstream stream, void **parameters)
   count (sizes);
   return CUDA_SUCCESS;
 }
-
-void
-wf_sizes_forwarded (struct wf_sizing *sizes)
-{
-  skip_timing (sizes);
-  count (sizes);
-}

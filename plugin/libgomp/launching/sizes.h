@@ -38,8 +38,4 @@ void wf_sizes_fit_stacks (struct wf_sizing *sizes, uint64_t bytes);
 CUresult wf_sizes_launch (struct wf_sizing *sizes, CUstream stream,
                           void **parameters);
 
-/* Count a launch that is about to be left to GCC's plugin.  */
-
-void wf_sizes_forwarded (struct wf_sizing *sizes);
-
 #endif

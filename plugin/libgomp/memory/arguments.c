@@ -164,12 +164,6 @@ switch_halves (const struct wf_driver *driver, struct wf_ring_buffer *buffer,
   return true;
 }
 
-static void *
-argument (const struct wf_arguments *arguments, size_t i)
-{
-  return arguments->device[i] ? arguments->device[i] : arguments->host[i];
-}
-
 static bool
 holds (const struct wf_ring_buffer *buffer, size_t slot,
        const struct wf_arguments *arguments)
@@ -177,7 +171,8 @@ holds (const struct wf_ring_buffer *buffer, size_t slot,
   if (buffer->index[slot].count != arguments->count)
     return false;
   for (size_t i = 0; i < arguments->count; i++)
-    if (buffer->words[buffer->index[slot].start + i] != argument (arguments, i))
+    if (buffer->words[buffer->index[slot].start + i]
+        != wf_argument (arguments, i))
       return false;
   return true;
 }
@@ -194,7 +189,8 @@ find_slot (const struct wf_ring_buffer *buffer,
   /* The shift keeps evenly spaced addresses from crowding a few slots.  */
   for (size_t i = 0; i < arguments->count; i++)
     {
-      hash = (hash + (uintptr_t) argument (arguments, i)) * 0x9e3779b97f4a7c15u;
+      hash = (hash + (uintptr_t) wf_argument (arguments, i))
+             * 0x9e3779b97f4a7c15u;
       hash ^= hash >> 29;
     }
 
@@ -224,7 +220,7 @@ place (const struct wf_driver *driver, struct wf_ring_buffer *buffer,
       size_t start = buffer->next;
       buffer->next += count + count % 2;
       for (size_t i = 0; i < count; i++)
-        buffer->words[start + i] = argument (arguments, i);
+        buffer->words[start + i] = wf_argument (arguments, i);
       if (driver->cuMemcpyHtoDAsync (buffer->base + start * sizeof (void *),
                                      &buffer->words[start],
                                      count * sizeof (void *), stream)

@@ -44,6 +44,12 @@ struct wf_arguments
   void *const *host, *const *device;
 };
 
+static inline void *
+wf_argument (const struct wf_arguments *arguments, size_t i)
+{
+  return arguments->device[i] ? arguments->device[i] : arguments->host[i];
+}
+
 void wf_rings_init (struct wf_rings *rings, const struct wf_driver *driver);
 
 /* Store in *BLOCK the address at which a kernel that is launched next on

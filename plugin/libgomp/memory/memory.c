@@ -12,6 +12,7 @@
 #include "libgomp/layer.h"
 #include "libgomp/memory/stacks.h"
 #include "libgomp/memory/uploads.h"
+#include "libgomp/profiling.h"
 #include "libgomp/reporting/transfers.h"
 
 /* This thread's latest allocation.  */
@@ -47,7 +48,7 @@ wf_memory_free_deferred (struct wf_gpu *gpu)
 {
   for (void *address; (address = wf_pool_next_deferred (&gpu->pool));)
     {
-      if (wf_libgomp_profiling ())
+      if (wf_profiling ())
         wf_gcc.free (gpu->ordinal, address);
       else
         gpu->driver->cuMemFree ((CUdeviceptr) address);
@@ -70,32 +71,23 @@ wf_memory_reclaim (struct wf_gpu *gpu)
   wf_memory_release_blocks (gpu);
 }
 
-/* GCC's plugin prints an error when memory is short, which would be untrue
-   while we have some to give up.  So ask the driver first, even if GCC's
-   plugin must then do it again for a profiling callback to see it.  */
-
-static void *
-allocate (struct wf_gpu *gpu, size_t size, bool profiling)
+void *
+wf_memory_allocate (struct wf_gpu *gpu, size_t size)
 {
-  const struct wf_driver *driver = gpu->driver;
   CUdeviceptr address;
+  CUresult result = gpu->driver->cuMemAlloc (&address, size);
 
-  CUresult result = driver->cuMemAlloc (&address, size);
-  if (result == CUDA_SUCCESS && !profiling)
-    return (void *) address;
-
-  if (result == CUDA_SUCCESS)
-    driver->cuMemFree (address);
-  else if (result == CUDA_ERROR_OUT_OF_MEMORY)
+  if (result == CUDA_ERROR_OUT_OF_MEMORY)
     {
       /* Queued regions free their data as they end.  */
-      driver->cuCtxSynchronize ();
+      gpu->driver->cuCtxSynchronize ();
       wf_memory_reclaim (gpu);
+      result = gpu->driver->cuMemAlloc (&address, size);
     }
-
-  /* This may drop the stacks that GCC's plugin has.  */
-  gpu->stacks.held_by_gcc = 0;
-  return wf_gcc.alloc (gpu->ordinal, size);
+  if (!wf_gpu_check (gpu, "cuMemAlloc", result))
+    return NULL;
+  wf_profile_data (WF_ACC_ALLOC, size, NULL, (void *) address);
+  return (void *) address;
 }
 
 void *
@@ -106,10 +98,10 @@ wf_offload_alloc (int ordinal, size_t size)
   if (!gpu)
     return wf_gcc.alloc (ordinal, size);
 
-  bool profiling = wf_libgomp_profiling ();
+  bool profiling = wf_profiling ();
   void *address = NULL;
 
-  if (!profiling && !gpu->shared_with_gcc)
+  if (!profiling)
     address = wf_pool_take (&gpu->pool, size);
   latest.recycled = address != NULL;
   if (address && gpu->simulator.reuse_block)
@@ -122,7 +114,7 @@ wf_offload_alloc (int ordinal, size_t size)
         return NULL;
       wf_memory_free_deferred (gpu);
       if (!address)
-        address = allocate (gpu, size, profiling);
+        address = wf_memory_allocate (gpu, size);
       wf_gpu_leave (gpu, entered);
     }
   if (address && wf_layer.settings.collect)

@@ -5,6 +5,11 @@
 
 #include "libgomp/gpu-context.h"
 
+/* Allocate SIZE bytes on GPU, whose context is current, giving up all that we
+   keep if need be.  Return null after reporting the error.  */
+
+void *wf_memory_allocate (struct wf_gpu *gpu, size_t size);
+
 /* Return whether the SIZE bytes at ADDRESS are in a block that this thread has
    just taken from the pool of GPU, which may be null.  */
 

@@ -33,12 +33,6 @@ free_memory (const struct wf_gpu *gpu)
   return available;
 }
 
-uint64_t
-wf_stacks_room (const struct wf_gpu *gpu)
-{
-  return less_the_drivers_share (free_memory (gpu));
-}
-
 void
 wf_stacks_delay_retry (struct wf_gpu *gpu)
 {

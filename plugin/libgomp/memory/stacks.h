@@ -26,8 +26,4 @@ void wf_stacks_drop (struct wf_gpu *gpu);
 
 void wf_stacks_release (struct wf_gpu *gpu);
 
-/* Return how much of the GPU's free memory stacks may take.  */
-
-uint64_t wf_stacks_room (const struct wf_gpu *gpu);
-
 #endif

@@ -50,7 +50,7 @@ wf_launch_log_open (const struct wf_kernel *kernel)
     .gpu = gpu,
     .image = kernel->image->data,
     .name = strdup (kernel->attributes.name),
-    .openmp = !kernel->handle->kernel->dim[WF_VECTOR],
+    .openmp = !kernel->entry->dim[WF_VECTOR],
     .registers = kernel->attributes.registers,
     .unfitted_registers = kernel->unfitted_registers,
     .static_shared = kernel->attributes.static_shared,
@@ -186,7 +186,7 @@ advise (const struct wf_kernel *kernel)
 {
   struct wf_launch_log *log = kernel->log;
   const struct wf_logged_sizes *usual = log->rows;
-  const unsigned short *dim = kernel->handle->kernel->dim;
+  const unsigned short *dim = kernel->entry->dim;
   struct wf_finding findings[WF_FINDING_KINDS];
 
   for (size_t i = 1; i < log->row_count; i++)

@@ -19,7 +19,7 @@ static struct wf_report report = { .processes = 1 };
 static char *file;
 
 /* wf_report_lock guards these.  */
-static const char *forwarded_what, *forwarded_why;
+static const char *forwarded_why;
 static double overheads[WF_OVERHEADS];
 
 void
@@ -40,10 +40,9 @@ wf_report_init (void)
 }
 
 void
-wf_report_forwarded (const char *what, const char *why)
+wf_report_forwarded (const char *why)
 {
   pthread_mutex_lock (&wf_report_lock);
-  forwarded_what = what;
   forwarded_why = why;
   pthread_mutex_unlock (&wf_report_lock);
 }
@@ -74,9 +73,9 @@ add_notes (const char *why_inactive, const char *no_gpu)
 
   if (why_inactive)
     snprintf (note, sizeof note, "%s", why_inactive);
-  else if (forwarded_what)
-    snprintf (note, sizeof note, "%s was left to GCC's plugin, unwatched: %s",
-              forwarded_what, forwarded_why);
+  else if (forwarded_why)
+    snprintf (note, sizeof note,
+              "a GPU was left to GCC's plugin, unwatched: %s", forwarded_why);
   else if (!report.kernel_count)
     snprintf (note, sizeof note, "nothing was offloaded: %s",
               no_gpu ? no_gpu : "the program ran no region on a GPU");

@@ -8,10 +8,9 @@
 
 void wf_report_init (void);
 
-/* Note that WHAT ("an image") was left to GCC's plugin, and WHY.  Both are
-   static text.  The report tells of the latest.  */
+/* Note that a GPU was left to GCC's plugin.  WHY is static text.  */
 
-void wf_report_forwarded (const char *what, const char *why);
+void wf_report_forwarded (const char *why);
 
 /* What the host waits for, apart from kernels and copies.  */
 

@@ -342,7 +342,7 @@ wf_transfers_begin (struct wf_gpu *gpu, CUstream stream,
   add_copy (&copy_log.totals[copy->direction], copy->size);
 
   /* Without seeing every launch, we cannot tell what a copy is for.  */
-  if (copy->host && !gpu->shared_with_gcc)
+  if (copy->host)
     {
       const struct device_allocation *allocation
           = find_allocation ((uintptr_t) copy->device, 1);

@@ -9,12 +9,20 @@
 static void
 print_event (acc_prof_info *info, acc_event_info *event, acc_api_info *api)
 {
-  printf ("event %d, api %d", info->event_type, api->device_api);
-  if (info->event_type == acc_ev_enqueue_launch_start)
-    printf (", %s, %zu workers", event->launch_event.kernel_name,
-            event->launch_event.num_workers);
-  else if (info->event_type == acc_ev_alloc)
-    printf (", %zu bytes", event->data_event.bytes);
+  const acc_data_event_info *data = &event->data_event;
+  const acc_launch_event_info *launch = &event->launch_event;
+
+  printf ("event %d and %d, api %d, %d valid, in %d, implicit %d, tool %p",
+          info->event_type, event->event_type, api->device_api,
+          data->valid_bytes, data->parent_construct, data->implicit,
+          data->tool_info);
+  if (info->event_type == acc_ev_enqueue_launch_start
+      || info->event_type == acc_ev_enqueue_launch_end)
+    printf (", %s, %zu gangs, %zu workers, %zu lanes", launch->kernel_name,
+            launch->num_gangs, launch->num_workers, launch->vector_length);
+  else
+    printf (", %p, %zu bytes, host %d, device %d", data->var_name, data->bytes,
+            data->host_ptr != NULL, data->device_ptr != NULL);
   putchar ('\n');
 }
 
@@ -50,9 +58,12 @@ use_cuda (void)
 int
 main (int argc, char **argv)
 {
-  const acc_event_t events[]
-      = { acc_ev_alloc, acc_ev_free, acc_ev_enqueue_launch_start,
-          acc_ev_enqueue_launch_end, acc_ev_enqueue_upload_start };
+  const acc_event_t events[] = { acc_ev_alloc,
+                                 acc_ev_free,
+                                 acc_ev_enqueue_launch_start,
+                                 acc_ev_enqueue_launch_end,
+                                 acc_ev_enqueue_upload_start,
+                                 acc_ev_enqueue_upload_end };
 
   /* Blocks that are kept from these must not hide a later allocation.  */
   printf ("sum %d\n", add (1, 2, acc_async_sync) + add (2, 2, 1));
