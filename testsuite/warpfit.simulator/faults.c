@@ -16,9 +16,14 @@ void GOMP_offload_register_ver (unsigned, const void *, int, const void *);
 bool GOMP_teams4 (unsigned, unsigned, unsigned, bool);
 
 #define OPENACC "(.param .u64 a) "
-#define OPENMP "(.param .u64 a, .param .u64 stacks, .param .u64 size) {}"
+#define OPENMP                                                                 \
+  "(.param .u64 a, .param .u64 stacks, .param .u64 size) { call "              \
+  "gomp_nvptx_main; }"
 #define PTX(directive)                                                         \
-  ".version 6.0 .target sm_30 .entry fixed " OPENACC directive " {}"           \
+  ".version 6.0 .target sm_30 .func gomp_nvptx_main () {}"                     \
+  ".entry converted (.param .u64 a) {}"                                        \
+  ".entry packed (.param .u64 a) { .reg .u32 y; mov.u32 y, %tid.y; }"          \
+  ".entry fixed " OPENACC directive " {}"                                      \
   ".entry wide " OPENACC "{} .entry teams " OPENMP ".entry alone " OPENMP
 
 static void
@@ -37,18 +42,19 @@ count_in_teams (void *arguments)
 static void
 register_image (void)
 {
-  static wf_sim_region_fn *regions[] = { count, count, count_in_teams, count };
-  static const void *table[] = { regions, regions + 4, NULL, NULL };
-  static const struct wf_sim_image_kernel kernels[] = { { "fixed", 4, 2, 32 },
-                                                        { "wide", 0, 0, 64 },
-                                                        { "teams", 0, 0, 0 },
-                                                        { "alone", 0, 0, 0 } };
+  static wf_sim_region_fn *regions[]
+      = { count, count, count_in_teams, count, count, count };
+  static const void *table[] = { regions, regions + 6, NULL, NULL };
+  static const struct wf_sim_image_kernel kernels[]
+      = { { "fixed", 4, 2, 32 },    { "wide", 0, 0, 64 },
+          { "teams", 0, 0, 0 },     { "alone", 0, 0, 0 },
+          { "converted", 0, 0, 0 }, { "packed", 8, 1, 32 } };
   static const void *text[] = { PTX (""), (void *) sizeof PTX ("") };
   static const struct
   {
     uintptr_t requires;
     struct wf_sim_image_code code;
-  } image = { 0, { (const void *) text, 1, NULL, 0, kernels, 4 } };
+  } image = { 0, { (const void *) text, 1, NULL, 0, kernels, 6 } };
 
   GOMP_offload_register_ver (0x30001, table, 5, &image);
 }
@@ -123,6 +129,9 @@ test_sizes (void)
     { "teams", 2, 32, 4, 1, "a launch with a stack for each warp" },
     { "teams", 3, 32, 3, 0, "a launch that is one stack short" },
     { "teams", 1, 64, 1, 0, "an OpenMP block that is not 32 wide" },
+    { "converted", 99, 32, 4, 1, "a kernel with no libgomp and no stacks" },
+    { "packed", 2, 32, 4, 1, "a kernel with four gangs to a block" },
+    { "packed", 2, 64, 4, 0, "such a kernel with another vector length" },
     { "alone", 1, 32, 8, 1, "one block with no teams construct" },
     { "alone", 2, 32, 1, 0, "a second block with no teams construct" },
   };
