@@ -179,7 +179,8 @@ run_openmp (const struct wf_sim_kernel_run *run)
   else
     run->function->region (arguments);
   openmp_run = NULL;
-  if (has_teams || run->grid[0] == 1)
+  if (has_teams || run->grid[0] == 1
+      || !run->function->symbol->routine->reaches.openmp)
     return;
 
   wf_sim_complain ("fault: kernel '%s' has no teams construct, so each of its"
