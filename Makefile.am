@@ -66,6 +66,6 @@ uninstall-hook:
 	  "$(DESTDIR)$(pkglibdir)"/preload.so \
 	  "$(DESTDIR)$(pkglibdir)"/simulator/libcuda.so.*
 	for folder in "$(pkglibdir)/simulator" "$(pkglibdir)" \
-	  "$(docdir)/examples" "$(docdir)"; do \
+	  "$(cmakedir)" "$(docdir)/examples" "$(docdir)"; do \
 	  rmdir "$(DESTDIR)$$folder" 2> /dev/null || :; \
 	done

@@ -68,6 +68,8 @@ put_record (const struct wf_record *record)
   PUT (soft_stack);
   PUT (stack_unbounded);
   PUT (dynamic_shared);
+  PUT (cache_preference);
+  PUT (shared_config);
   PUT (uses_dynamic_shared);
   PUT (max_cluster_blocks);
   PUT (explicit_cluster);

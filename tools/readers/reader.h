@@ -110,7 +110,8 @@ bool wf_reserve (struct wf_reader *reader, void *array, size_t *room,
   F (spill_stores) F (spill_loads) F (max_threads) F (required_threads) \
   F (max_registers) F (min_blocks) F (gangs) F (workers) F (vector_length) \
   F (callee_spill_stores) F (callee_spill_loads) F (min_stack) F (soft_stack) \
-  F (dynamic_shared) F (max_cluster_blocks) F (lane_overflow)
+  F (dynamic_shared) F (max_cluster_blocks) F (lane_overflow) \
+  F (cache_preference) F (shared_config)
 /* clang-format on */
 
 #define WF_FIGURE_OFFSET(member) offsetof (struct wf_record, member),

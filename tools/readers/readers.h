@@ -90,6 +90,10 @@ struct wf_record
 
   uint32_t dynamic_shared; /* See USES_DYNAMIC_SHARED.  */
 
+  /* Of the launch that a profiler saw: its enum warpfit_cache_preference, and
+     the bytes of an SM that were set aside as shared memory.  */
+  uint32_t cache_preference, shared_config;
+
   /* Launch bounds, or WF_UNSTATED: the products of the sizes in .maxntid and
      .reqntid, then .maxnreg, .minnctapersm and .maxclusterrank.  */
   uint32_t max_threads, required_threads, max_registers, min_blocks;
@@ -208,6 +212,7 @@ struct wf_reading
 
   struct wf_function_spills *functions;
   size_t function_count;
+  bool has_unclaimed_spills; /* Nothing shows who calls one of those.  */
 
   struct wf_arena arena; /* Owns the names and the PTX.  */
 };

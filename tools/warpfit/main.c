@@ -74,7 +74,7 @@ parse_arguments (int argc, char **argv)
     = "Choose launch geometry for NVIDIA GPUs.\v"
       "'warpfit COMMAND --help' describes a command.\n\n"
       "The exit status is 0 if all is well, 1 if a build or a kernel fails, "
-      "2 for bad usage or input, and 3 if 'check' cannot tell.  'run' "
+      "2 for bad usage or input, and 3 if warpfit cannot tell.  'run' "
       "gives the program's own.",
   };
   int first = 0;

@@ -100,7 +100,7 @@ read_real (const char *name, const char *text, const char *expected,
 
   /* strtod would also take a sign, "nan" and hexadecimal.  */
   if (end == text || !(isdigit ((unsigned char) *text) || *text == '.')
-      || strpbrk (text, "xX"))
+      || strncasecmp (text, "0x", 2) == 0)
     refuse (name, text, expected);
   if (value > 1e30 || (value > 0 && value < 1e-30))
     wf_fatal ("%s %s is too %s", name, text, value > 1 ? "large" : "small");
@@ -153,6 +153,49 @@ wf_option_share (const char *name, const char *text)
   if (value > 100 || (*suffix && strcmp (suffix, "%") != 0))
     refuse (name, text, expected);
   return *suffix || value > 1 ? value / 100 : value;
+}
+
+double
+wf_option_ratio (const char *name, const char *text)
+{
+  static const char expected[]
+      = "a ratio of at least 1, such as 1.1 or 2x, or an increase, such as 10%";
+  const char *suffix;
+  double value = read_real (name, text, expected, &suffix);
+
+  if (strcmp (suffix, "%") == 0)
+    return 1 + value / 100;
+  if (value < 1
+      || (*suffix && strcmp (suffix, "\u00d7") != 0
+          && strcasecmp (suffix, "x") != 0))
+    refuse (name, text, expected);
+  return value;
+}
+
+const char *
+wf_kind_name (unsigned kind)
+{
+  return kind < WF_FINDING_KINDS
+             ? wf_finding_kind_name (kind)
+             : wf_transfer_kind_name (kind - WF_FINDING_KINDS);
+}
+
+_Static_assert(WF_KINDS_OF_REPORT <= 32, "a set of kinds has 32 bits");
+
+uint32_t
+wf_option_kinds (const char *text, unsigned count)
+{
+  const char *names[WF_KINDS_OF_REPORT + 1] = { NULL };
+  char *list = wf_format ("%s", text);
+  uint32_t kinds = 0;
+
+  for (unsigned kind = 0; kind < count; kind++)
+    names[kind] = wf_kind_name (kind);
+  for (char *dash = list; (dash = strchr (dash, '-'));)
+    *dash = '_';
+  for (char *word = strtok (list, ", "); word; word = strtok (NULL, ", "))
+    kinds |= 1u << wf_option_choice ("--fail-on", word, names);
+  return kinds ? kinds : wf_option_choice ("--fail-on", text, names);
 }
 
 unsigned

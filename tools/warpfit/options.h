@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "internal.h"
+
 /* argp needs keys for options that have no short form.  It tells the parsers
    of one command apart by itself, so each may count from here.  */
 
@@ -55,6 +57,25 @@ double wf_option_seconds (const char *name, const char *text);
 /* A share from 0 to 1, written as that or as a percentage.  */
 
 double wf_option_share (const char *name, const char *text);
+
+/* A ratio of at least 1, such as "1.5" or "2x", or an increase such as "10%".
+ */
+
+double wf_option_ratio (const char *name, const char *text);
+
+/* The kinds that --fail-on takes are numbered as in enum wf_finding_kind, and
+   those about copies come after them.  */
+
+enum
+{
+  WF_KINDS_OF_REPORT = WF_FINDING_KINDS + WF_TRANSFER_KINDS
+};
+
+const char *wf_kind_name (unsigned kind);
+
+/* Return a bit for each kind in the list TEXT, of the first COUNT kinds.  */
+
+uint32_t wf_option_kinds (const char *text, unsigned count);
 
 /* The place of TEXT among WORDS, which a null ends.  */
 

@@ -222,6 +222,7 @@ wf_end_callees (struct wf_log_callees *callees)
 
   if (!wf_note_caller (callees, NULL, 0))
     return false;
+  reader->reading->has_unclaimed_spills = callees->unclaimed.name;
   if (callees->unclaimed.name)
     wf_add_warning (reader,
                     "the device function '%.200s' spills %" PRIu32

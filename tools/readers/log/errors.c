@@ -523,6 +523,7 @@ is_consequence (const char *text)
   static const char *const phrases[] = {
     "aborted due to errors", "merge_elf failed", "exit status",
     "with exit code",        "exited with code", "cuLink",
+    "lto-wrapper failed",
   };
 
   for (size_t i = 0; i < WF_COUNT (phrases); i++)

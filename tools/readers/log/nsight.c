@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "readers/log/words.h"
+#include "warpfit.h"
 
 enum launch_metric
 {
@@ -18,6 +19,8 @@ enum launch_metric
   REGISTERS,
   STATIC_SHARED,
   DYNAMIC_SHARED,
+  CACHE_PREFERENCE,
+  SHARED_CONFIG,
   METRICS
 };
 
@@ -33,6 +36,10 @@ static const struct
                       .raw_name = "launch__shared_mem_per_block_static" },
   [DYNAMIC_SHARED] = { .label = "Dynamic Shared Memory Per Block",
                        .raw_name = "launch__shared_mem_per_block_dynamic" },
+  [CACHE_PREFERENCE] = { .label = "Function Cache Configuration",
+                         .raw_name = "launch__func_cache_config" },
+  [SHARED_CONFIG] = { .label = "Shared Memory Configuration Size",
+                      .raw_name = "launch__shared_mem_config_size" },
 };
 
 /* Return the first metric that TEXT names, or METRICS.  Set *START and *END to
@@ -113,7 +120,7 @@ wf_find_nsight_line (const char *line, enum wf_message_kind *kind)
 
   *kind = WF_MESSAGE_NSIGHT_METRIC;
   if ((strstr (line, " Size") || strstr (line, " Per ")
-       || strstr (line, "launch__"))
+       || strstr (line, " Cache ") || strstr (line, "launch__"))
       && find_metric (line, &start, &end) != METRICS)
     return start;
   *kind = WF_MESSAGE_NSIGHT_HEADING;
@@ -131,12 +138,31 @@ find_capability (const char *shapes)
   return p ? wf_skip_spaces (p + 2) : NULL;
 }
 
+/* Return the cache preference that TEXT names, or WF_UNSTATED.  */
+
+static uint32_t
+parse_preference (const char *text)
+{
+  static const char *const names[] = {
+    [WARPFIT_CACHE_NO_PREFERENCE] = "PreferNone",
+    [WARPFIT_CACHE_PREFER_SHARED] = "PreferShared",
+    [WARPFIT_CACHE_PREFER_L1] = "PreferL1",
+    [WARPFIT_CACHE_PREFER_EQUAL] = "PreferEqual",
+  };
+
+  for (uint32_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (strstr (text, names[i]))
+      return i;
+  return WF_UNSTATED;
+}
+
 bool
 wf_continues_nsight_line (enum wf_message_kind kind, const char *text,
                           const char *next)
 {
   if (kind == WF_MESSAGE_NSIGHT_METRIC)
-    return !strpbrk (text, "0123456789")
+    return (!strpbrk (text, "0123456789")
+            && parse_preference (text) == WF_UNSTATED)
            || next[strspn (next, "0123456789.,' ")] == '\0';
 
   const char *shapes = find_shapes (text);
@@ -442,13 +468,19 @@ take_metric (struct wf_nsight *nsight, const char *line, const char *text,
   if (metric <= GRID_SIZE && shape[0] != 0)
     return true;
 
-  uint32_t value = parse_value (nsight->reader, rest, number);
+  uint32_t value = metric == CACHE_PREFERENCE
+                       ? parse_preference (rest)
+                       : parse_value (nsight->reader, rest, number);
   if (metric == REGISTERS)
     record->registers = value;
   else if (metric == STATIC_SHARED)
     record->static_shared = value;
   else if (metric == DYNAMIC_SHARED)
     record->dynamic_shared = value;
+  else if (metric == CACHE_PREFERENCE)
+    record->cache_preference = value;
+  else if (metric == SHARED_CONFIG)
+    record->shared_config = value;
   else
     set_shape (shape, value);
   return true;

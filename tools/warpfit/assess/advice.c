@@ -155,6 +155,52 @@ wf_advise (const struct wf_verdict *verdict,
   return count;
 }
 
+/* Registers are spilled to local memory, so a kernel that has none, with all
+   its callees, spills nothing.  */
+
+static const char *
+why_spills_unknown (const struct wf_verdict *verdict)
+{
+  const struct wf_record *record = &verdict->record;
+  uint32_t stack = verdict->registers_from == WF_FROM_DRIVER ? record->min_stack
+                                                             : record->stack;
+
+  if (verdict->choice.input->reading.has_unclaimed_spills)
+    return "the log does not say which kernels call the functions that spill";
+  if (record->spill_stores != WF_UNSTATED
+      || (stack == 0 && !verdict->kernel.local_bytes
+          && !wf_is_unlinked (verdict)))
+    return NULL;
+  if (record->kind == WF_IMAGE_PTX)
+    return "only ptxas can tell; put it and nvlink on PATH, without --no-link";
+  return "this file does not state spills; give the log of 'nvcc -Xptxas -v'";
+}
+
+const char *
+wf_why_undecided (enum wf_finding_kind kind, const struct wf_verdict *verdict,
+                  const struct warpfit_device *device)
+{
+  const struct wf_shape *shape = verdict->shape;
+  bool by_gcc = verdict->record.model != WF_OFFLOAD_NONE;
+  uint32_t gangs = verdict->request.gangs;
+
+  if (verdict->outcome == WF_CANNOT_LAUNCH || kind >= WF_FINDING_NEARER_ARCH)
+    return NULL;
+  if (kind == WF_FINDING_SPILLS)
+    return why_spills_unknown (verdict);
+
+  /* All other findings are about GCC's code, or the sizes of a launch.  */
+  if (unstated_sizes (verdict, device) || (by_gcc && !shape))
+    return "this file does not have GCC's code and its sizes; give the "
+           "executable";
+  if (shape && !shape->known)
+    return "its code is of a form that warpfit does not know";
+  if (kind == WF_FINDING_FEW_GANGS && !device->sm_count && gangs
+      && (!shape || shape->levels & WARPFIT_LEVEL_GANG))
+    return "the count of SMs is unknown; give --device or --sms";
+  return NULL;
+}
+
 void
 wf_print_advice (int indent, const struct wf_verdict *verdict,
                  const struct warpfit_device *device)

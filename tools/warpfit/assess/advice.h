@@ -19,6 +19,13 @@ size_t wf_advise (const struct wf_verdict *verdict,
                   const struct warpfit_device *device,
                   struct wf_advice advice[WF_FINDING_KINDS]);
 
+/* Return null if VERDICT's kernel, having no advice of KIND, surely has no such
+   fault.  Otherwise return static text that says what its file lacks.  */
+
+const char *wf_why_undecided (enum wf_finding_kind kind,
+                              const struct wf_verdict *verdict,
+                              const struct warpfit_device *device);
+
 void wf_print_advice (int indent, const struct wf_verdict *verdict,
                       const struct warpfit_device *device);
 

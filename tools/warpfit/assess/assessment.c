@@ -186,7 +186,7 @@ judge_kernels (struct wf_assessment *assessment)
       wf_rewrite_as_layer (assessment->verdicts, assessment->count,
                            assessment->device);
       wf_link_kernels (assessment->verdicts, assessment->count,
-                       assessment->device, 0);
+                       assessment->device, 0, assessment->needs_spills);
     }
   for (size_t i = 0; i < assessment->count; i++)
     {

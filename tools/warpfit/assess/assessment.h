@@ -12,7 +12,7 @@ struct wf_assessment
   struct wf_inputs inputs;
   struct wf_target target;
   struct wf_launch_options given;
-  bool no_link;
+  bool no_link, needs_spills;
 
   /* The rest is filled by wf_assessment_run.  */
   const struct warpfit_device *device;

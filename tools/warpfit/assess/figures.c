@@ -6,6 +6,7 @@
 
 #include "warpfit/command.h"
 #include "warpfit/options.h"
+#include "warpfit/render/record.h"
 #include "warpfit/render/text.h"
 
 enum
@@ -122,7 +123,6 @@ read_carveout (const char *arg)
 static error_t
 parse_option (int key, char *arg, struct argp_state *state)
 {
-  static const char *const caches[] = { "none", "shared", "l1", "equal", NULL };
   struct wf_figures *figures = state->input;
   struct warpfit_kernel *kernel = &figures->kernel;
 
@@ -162,7 +162,9 @@ parse_option (int key, char *arg, struct argp_state *state)
       kernel->flags |= WARPFIT_KERNEL_CARVEOUT;
       return 0;
     case KEY_CACHE:
-      kernel->cache_preference = wf_option_choice ("--cache", arg, caches);
+      kernel->cache_preference
+          = wf_option_choice ("--cache", arg, wf_cache_names);
+      figures->has_cache = true;
       return 0;
     case KEY_L1_GLOBALS:
       kernel->flags |= WARPFIT_KERNEL_CACHES_GLOBALS;

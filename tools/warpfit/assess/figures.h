@@ -32,7 +32,7 @@ struct wf_figures
 {
   struct warpfit_kernel kernel;
   struct wf_extent block;
-  bool has_registers, has_shared, has_dynamic_shared;
+  bool has_registers, has_shared, has_dynamic_shared, has_cache;
   bool opt_in;
 };
 

@@ -130,6 +130,10 @@ wf_apply_gates (const struct wf_gates *gates,
 
       serial[i] = kinds & 1u << WF_FINDING_SERIAL;
       results.each[i].failed_on = kinds & gates->fail_on;
+      for (enum wf_finding_kind kind = 0; kind < WF_FINDING_KINDS; kind++)
+        if (gates->fail_on & ~kinds & 1u << kind
+            && wf_why_undecided (kind, verdict, assessment->device))
+          results.each[i].undecided |= 1u << kind;
       results.each[i].below
           = verdict->outcome != WF_CANNOT_LAUNCH
             && gates->least_occupancy
@@ -151,6 +155,7 @@ wf_apply_gates (const struct wf_gates *gates,
       results.lost += gate->lost;
       results.became_serial += gate->became_serial;
       results.failed_on += gate->failed_on != 0;
+      results.undecided += gate->undecided != 0;
       results.fails |= gate->below || gate->lost_too_much || gate->became_serial
                        || gate->failed_on;
     }

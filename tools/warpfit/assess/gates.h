@@ -21,6 +21,7 @@ struct wf_gate_result
 {
   const struct wf_baseline_entry *earlier; /* Null if it has no partner.  */
   uint32_t failed_on;                      /* Its findings that fail it.  */
+  uint32_t undecided; /* Those of --fail-on that its file cannot show.  */
   bool below, lost, lost_too_much, became_serial;
 };
 
@@ -29,7 +30,7 @@ struct wf_gate_result
 struct wf_gate_results
 {
   struct wf_gate_result *each; /* One for each verdict.  */
-  size_t below, lost, became_serial, failed_on, unpaired;
+  size_t below, lost, became_serial, failed_on, undecided, unpaired;
   bool fails;
 
   /* The baseline's kernels that this build lacks, of those that --kernel

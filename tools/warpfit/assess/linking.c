@@ -334,7 +334,8 @@ group_by_set (struct wf_verdict *verdicts, size_t count,
 
 void
 wf_link_kernels (struct wf_verdict *verdicts, size_t count,
-                 const struct warpfit_device *device, uint32_t max_registers)
+                 const struct warpfit_device *device, uint32_t max_registers,
+                 bool needs_spills)
 {
   struct kernel_list **lists = wf_alloc (count, sizeof (void *));
   size_t sets = group_by_set (verdicts, count, lists);
@@ -347,7 +348,9 @@ wf_link_kernels (struct wf_verdict *verdicts, size_t count,
   struct link_pass linker
       = { .arch = &device->arch,
           .max_registers = max_registers,
-          .gpu = open_linking_gpu (&device->arch, &context),
+          .gpu = needs_spills && wf_toolchain_present ()
+                     ? NULL
+                     : open_linking_gpu (&device->arch, &context),
           .toolchain = wf_toolchain_has_ptxas (),
           .progress = wf_progress_line_start ("compiling PTX", true) };
 

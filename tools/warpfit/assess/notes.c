@@ -60,6 +60,26 @@ dynamic_shared (const struct wf_verdict *verdict,
 }
 
 static const char *
+cache (const struct wf_verdict *verdict, const struct warpfit_device *device)
+{
+  struct warpfit_kernel plain = verdict->kernel;
+
+  if (verdict->outcome != WF_LAUNCHES
+      || verdict->record.stated_by != WF_BY_NSIGHT)
+    return NULL;
+  plain.cache_preference = WARPFIT_CACHE_NO_PREFERENCE;
+  plain.flags &= ~(uint32_t) WARPFIT_KERNEL_CARVEOUT;
+
+  double occupancy = wf_occupancy (device, &plain, verdict->threads).occupancy;
+  if (occupancy <= verdict->at.occupancy)
+    return NULL;
+  return wf_format (
+      "its cache preference or carve-out leaves too little shared memory; with "
+      "neither (--cache none), its occupancy is %s",
+      wf_percent (occupancy));
+}
+
+static const char *
 stack (const struct wf_verdict *verdict, const struct warpfit_device *device)
 {
   const struct wf_record *record = &verdict->record;
@@ -131,6 +151,7 @@ static const struct
 } notes[] = {
   [WF_NOTE_REGISTERS] = { "registers", registers },
   [WF_NOTE_DYNAMIC_SHARED] = { "dynamic_shared", dynamic_shared },
+  [WF_NOTE_CACHE] = { "cache", cache },
   [WF_NOTE_STACK] = { "stack", stack },
   [WF_NOTE_CLUSTER] = { "cluster", cluster },
   [WF_NOTE_COOPERATIVE] = { "cooperative", cooperative },

@@ -70,7 +70,7 @@ wf_cap_registers (struct wf_assessment *assessment, uint32_t cap)
       compiled |= before[i].registers_from >= WF_FROM_DRIVER;
     }
   if (compiled)
-    wf_link_kernels (after, count, assessment->device, cap);
+    wf_link_kernels (after, count, assessment->device, cap, false);
 
   for (size_t i = 0; i < count; i++)
     {

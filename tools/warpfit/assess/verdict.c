@@ -118,6 +118,45 @@ describe_dynamic_shared (struct wf_verdict *verdict,
       = record->uses_dynamic_shared && record->dynamic_shared == WF_UNSTATED;
 }
 
+/* Give VERDICT's kernel the split between L1 cache and shared memory that a
+   profiler saw, unless an option gives one.  The driver sets aside only as much
+   shared memory as a launch needs, and would give more to another size of
+   block.  So the size counts as the program's own carve-out only if the cache
+   preference alone would give another occupancy.  */
+
+static void
+describe_cache (struct wf_verdict *verdict,
+                const struct wf_launch_options *given,
+                const struct warpfit_device *device)
+{
+  const struct wf_record *record = &verdict->record;
+  struct warpfit_kernel *kernel = &verdict->kernel;
+  uint32_t threads = wf_extent_of (record->launch_block).total;
+
+  if (given->figures.has_cache || kernel->flags & WARPFIT_KERNEL_CARVEOUT)
+    return;
+  kernel->cache_preference
+      = stated_or (record->cache_preference, WARPFIT_CACHE_NO_PREFERENCE);
+  if (!threads || record->shared_config > device->arch.smem_per_sm
+      || (record->arch != WF_UNSTATED
+          && record->arch != wf_arch_number (&device->arch)))
+    return;
+
+  struct warpfit_kernel seen = *kernel;
+  seen.dynamic_shared = seen.max_dynamic_shared
+      = stated_or (record->dynamic_shared, 0);
+
+  uint32_t preferred = wf_occupancy (device, &seen, threads).blocks_per_sm;
+  seen.flags |= WARPFIT_KERNEL_CARVEOUT;
+  seen.carveout = (uint32_t) ((uint64_t) 100 * record->shared_config
+                              / device->arch.smem_per_sm);
+  if (wf_occupancy (device, &seen, threads).blocks_per_sm != preferred)
+    {
+      kernel->flags = seen.flags;
+      kernel->carveout = seen.carveout;
+    }
+}
+
 uint32_t
 wf_spilled_bytes (const struct wf_record *record)
 {
@@ -422,6 +461,7 @@ wf_judge (struct wf_verdict *verdict, const struct warpfit_device *device,
   /* Unknown registers count as zero, so a kernel that fails here fails with
      any count.  */
   describe_kernel (verdict, given);
+  describe_cache (verdict, given, device);
   describe_dynamic_shared (verdict, given, device);
   if (verdict->build_error)
     {

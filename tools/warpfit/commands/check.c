@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "warpfit/assess/gates.h"
 #include "warpfit/command.h"
@@ -48,24 +47,6 @@ struct check_state
   size_t count;
 };
 
-/* Return a bit for each kind of finding in the list TEXT.  */
-
-static uint32_t
-read_kinds (const char *text)
-{
-  const char *names[WF_FINDING_KINDS + 1] = { NULL };
-  char *list = wf_format ("%s", text);
-  uint32_t kinds = 0;
-
-  for (enum wf_finding_kind kind = 0; kind < WF_FINDING_KINDS; kind++)
-    names[kind] = wf_finding_kind_name (kind);
-  for (char *dash = list; (dash = strchr (dash, '-'));)
-    *dash = '_';
-  for (char *word = strtok (list, ", "); word; word = strtok (NULL, ", "))
-    kinds |= 1u << wf_option_choice ("--fail-on", word, names);
-  return kinds ? kinds : wf_option_choice ("--fail-on", text, names);
-}
-
 static double
 read_tolerance (const char *text)
 {
@@ -96,7 +77,9 @@ parse_option (int key, char *arg, struct argp_state *state)
       check->gates.least_occupancy = wf_option_share ("--min-occupancy", arg);
       return 0;
     case KEY_FAIL_ON:
-      check->gates.fail_on |= read_kinds (arg);
+      check->gates.fail_on |= wf_option_kinds (arg, WF_FINDING_KINDS);
+      check->options.needs_spills
+          = check->gates.fail_on & 1u << WF_FINDING_SPILLS;
       return 0;
     case KEY_BASELINE:
       check->baseline = arg;
@@ -142,6 +125,17 @@ print_text (const struct check_state *check, int status)
                             &check->results[i], status == WF_EXIT_FINE);
 }
 
+static json_t *
+kinds_json (uint32_t kinds)
+{
+  json_t *list = json_array ();
+
+  for (enum wf_finding_kind kind = 0; kind < WF_FINDING_KINDS; kind++)
+    if (kinds & 1u << kind)
+      wf_append (list, wf_json_text (wf_finding_kind_name (kind)));
+  return list;
+}
+
 static void
 add_gate_json (json_t *kernel, size_t which, size_t index, const void *data)
 {
@@ -156,11 +150,8 @@ add_gate_json (json_t *kernel, size_t which, size_t index, const void *data)
                earlier ? earlier->occupancy : NAN);
   wf_set (kernel, "lost_occupancy", json_boolean (gate->lost));
   wf_set (kernel, "became_serial", json_boolean (gate->became_serial));
-
-  json_t *kinds = wf_set (kernel, "failed_on", json_array ());
-  for (enum wf_finding_kind kind = 0; kind < WF_FINDING_KINDS; kind++)
-    if (gate->failed_on & 1u << kind)
-      wf_append (kinds, wf_json_text (wf_finding_kind_name (kind)));
+  wf_set (kernel, "failed_on", kinds_json (gate->failed_on));
+  wf_set (kernel, "undecided", kinds_json (gate->undecided));
 }
 
 static void
@@ -204,7 +195,7 @@ status_of (const struct check_state *check)
 
       if (outcomes[WF_CANNOT_LAUNCH] || check->results[i].fails)
         return WF_EXIT_CANNOT_LAUNCH;
-      doubt |= outcomes[WF_CANNOT_TELL] != 0;
+      doubt |= outcomes[WF_CANNOT_TELL] || check->results[i].undecided;
     }
   return doubt ? WF_EXIT_CANNOT_TELL : WF_EXIT_FINE;
 }

@@ -131,7 +131,10 @@ add_record (struct wf_table *table, const struct wf_record *record)
           wf_model_name (record->model), size_text (record->gangs),
           size_text (record->workers), figure_text (record->vector_length),
           sides_text (record->launch_grid), sides_text (record->launch_block),
-          bounds (record),
+          record->cache_preference == WF_UNSTATED
+              ? NULL
+              : wf_cache_names[record->cache_preference],
+          figure_text (record->shared_config), bounds (record),
           record->source_file
               ? wf_place_text (record->source_file, record->source_line)
               : NULL,
@@ -146,7 +149,7 @@ print_text (const struct wf_inputs *inputs)
   for (const struct wf_input_file *input = inputs->each;
        input < inputs->each + inputs->count; input++)
     {
-      struct wf_table table = { .alignment = "llrrrrrrrrlrrrrrlll" };
+      struct wf_table table = { .alignment = "llrrrrrrrrlrrrrrlrlll" };
 
       if (!input->reading.count)
         continue;
@@ -161,8 +164,8 @@ print_text (const struct wf_inputs *inputs)
       /* The name is last, since one from C++ can be longer than the screen. */
       WF_ROW (&table, "Arch", "From", "Registers", "Shared", "Dynamic",
               "Barriers", "Stack", "Local", "Spills", "Callees' spills",
-              "Model", "Gangs", "Workers", "Vector", "Grid", "Block", "Bounds",
-              "Source", "Kernel");
+              "Model", "Gangs", "Workers", "Vector", "Grid", "Block", "Cache",
+              "Shared/SM", "Bounds", "Source", "Kernel");
       for (size_t i = 0; i < input->reading.count; i++)
         add_record (&table, &input->reading.records[i]);
       wf_table_print (&table);

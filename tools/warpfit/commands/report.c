@@ -10,6 +10,7 @@
 #include "warpfit/render/output-options.h"
 #include "warpfit/render/text.h"
 #include "warpfit/saved-reports/comparison.h"
+#include "warpfit/saved-reports/failures.h"
 #include "warpfit/saved-reports/labels.h"
 #include "warpfit/saved-reports/merge.h"
 #include "warpfit/saved-reports/ranking.h"
@@ -19,6 +20,8 @@ enum
   KEY_ALL = WF_FIRST_LONG_KEY,
   KEY_BASELINE,
   KEY_COUNTS,
+  KEY_MAX_GROWTH,
+  KEY_FAIL_ON,
 
   /* Without --all.  */
   CHANGED_KERNELS = 8,
@@ -37,6 +40,13 @@ static const struct argp_option options[] = {
     "Take the bytes that each kernel moves from this simulated run of the same "
     "problem, to give its share of the peak bandwidth (repeatable)",
     0 },
+  { .doc = "What fails:", .group = 1 },
+  { "max-growth", KEY_MAX_GROWTH, "RATIO", 0,
+    "A kernel's cost, or the bytes copied, above this ratio to the baseline, "
+    "such as 1.1 or 10%",
+    0 },
+  { "fail-on", KEY_FAIL_ON, "KIND[,KIND]", 0,
+    "A finding of such a kind, such as serial or repeated_copy", 0 },
   { 0 }
 };
 
@@ -50,6 +60,7 @@ struct report_arguments
 {
   struct word_list files, baselines, counts, patterns;
   struct wf_output_options output;
+  struct wf_report_gates gates;
   bool all;
 };
 
@@ -76,6 +87,13 @@ parse_option (int key, char *arg, struct argp_state *state)
     add_word (&arguments->baselines, arg, state);
   else if (key == KEY_COUNTS)
     add_word (&arguments->counts, arg, state);
+  else if (key == KEY_MAX_GROWTH)
+    arguments->gates.max_growth = wf_option_ratio ("--max-growth", arg);
+  else if (key == KEY_FAIL_ON)
+    arguments->gates.fail_on |= wf_option_kinds (arg, WF_KINDS_OF_REPORT);
+  else if (key == ARGP_KEY_END && arguments->gates.max_growth > 0
+           && !arguments->baselines.count)
+    wf_fatal ("--max-growth needs --baseline");
   else if (key == ARGP_KEY_ARG)
     add_word (&arguments->files, arg, state);
   else if (key == ARGP_KEY_NO_ARGS)
@@ -96,7 +114,8 @@ static const struct argp argp = {
   .doc = "Show where the cost of a run was, and what to change.\v"
          "'warpfit run --report-file FILE' writes the files, one for each MPI "
          "rank.  They are added up, with one entry for each kernel.  A FILE of "
-         "- is standard input.",
+         "- is standard input.  The exit status is 1 if the run fails "
+         "--max-growth or --fail-on, and 3 if the files cannot tell.",
   .children = children,
 };
 
@@ -211,10 +230,11 @@ warn_of_differences (const struct wf_report *before,
                 (uintmax_t) before->processes, (uintmax_t) after->processes);
 }
 
-/* The result is itself a report, with one more key if there is a baseline.  */
+/* The result is itself a report, with more keys for a baseline or failures.  */
 
 static void
-show_json (const struct wf_report *report, const struct wf_pairing *pairing)
+show_json (const struct wf_report *report, const struct wf_pairing *pairing,
+           const struct wf_failures *failures)
 {
   struct wf_capture capture;
 
@@ -222,14 +242,17 @@ show_json (const struct wf_report *report, const struct wf_pairing *pairing)
     wf_fatal ("out of memory");
 
   const char *text = wf_capture_end (&capture);
-  if (!pairing)
+  if (!pairing && !failures->first)
     {
       fputs (text, stdout);
       return;
     }
 
   json_t *result = json_loads (text, 0, NULL);
-  wf_set (result, "comparison", wf_comparison_json (pairing));
+  if (pairing)
+    wf_set (result, "comparison", wf_comparison_json (pairing));
+  if (failures->first)
+    wf_set (result, "failures", wf_failures_json (failures));
   wf_json_print (result);
 }
 
@@ -248,10 +271,16 @@ show_text (const struct wf_report *report, const struct wf_pairing *pairing,
     }
 }
 
-static void
+/* Return the exit status.  */
+
+static int
 show (const struct wf_report *report, const struct wf_pairing *pairing,
-      const struct wf_output_options *output, bool all)
+      const struct report_arguments *arguments)
 {
+  const struct wf_output_options *output = &arguments->output;
+  bool all = arguments->all || arguments->patterns.count;
+  struct wf_failures failures
+      = wf_find_failures (&arguments->gates, report, pairing);
   struct wf_ranking ranking = { 0 };
 
   if (output->chart || output->svg)
@@ -260,11 +289,19 @@ show (const struct wf_report *report, const struct wf_pairing *pairing,
   if (output->svg)
     wf_ranking_save (output->svg, &ranking);
   if (output->json)
-    show_json (report, pairing);
+    show_json (report, pairing, &failures);
   if (output->text)
     show_text (report, pairing, all);
   if (output->chart)
     wf_ranking_print (&ranking);
+  if (output->text && failures.first)
+    {
+      putchar ('\n');
+      wf_failures_print (&failures, arguments->files.words[0]);
+    }
+  else if (!output->json && failures.first)
+    wf_message ("%s", failures.first->text);
+  return (int) failures.status;
 }
 
 int
@@ -289,7 +326,6 @@ wf_report_main (int argc, char **argv)
   struct wf_pairing pairing;
   if (arguments.baselines.count)
     pairing = wf_pair_reports (&baseline, &report);
-  show (&report, arguments.baselines.count ? &pairing : NULL, &arguments.output,
-        arguments.all || arguments.patterns.count);
-  return WF_EXIT_FINE;
+  return show (&report, arguments.baselines.count ? &pairing : NULL,
+               &arguments);
 }

@@ -2,7 +2,9 @@
 
 #include "warpfit/render/build-error.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "warpfit/command.h"
 #include "warpfit/render/json.h"
@@ -84,6 +86,41 @@ unknown_arch (const struct wf_build_error *error)
                     cure, OLDEST_CURRENT_ARCH);
 }
 
+/* Return the library of GCC's for the GPU that defines SYMBOL, or null.  The
+   host's libm, which the command is linked with, has the same functions.  */
+
+static const char *
+device_library (const char *symbol)
+{
+  void *function = dlsym (RTLD_DEFAULT, symbol);
+  Dl_info owner;
+
+  if (wf_starts_with (symbol, "__atomic_"))
+    return "atomic";
+  if (wf_starts_with (symbol, "_gfortran"))
+    return "gfortran";
+  return function && dladdr (function, &owner)
+                 && wf_starts_with (basename (owner.dli_fname), "libm.")
+             ? "m"
+             : NULL;
+}
+
+static const char *
+undefined_symbol (const struct wf_build_error *error)
+{
+  const char *name = wf_readable_name (error->symbol);
+  const char *library = device_library (error->symbol);
+
+  if (library && error->tool != WF_TOOL_PTXAS && error->tool != WF_TOOL_NVLINK)
+    return wf_format ("'%s' is in lib%s, which GCC links for the GPU only if "
+                      "it is told to; link with -foffload-options=-l%s",
+                      name, library, library);
+  return wf_format (
+      "'%s' is not defined for the GPU; compile its file for the GPU too and "
+      "link it (nvcc -rdc=true; in GCC, 'declare target' or 'acc routine')",
+      name);
+}
+
 /* Return the explanation of ERROR, or null if its own words are the best.  */
 
 static const char *
@@ -108,13 +145,7 @@ explanation (const struct wf_build_error *error)
     case WF_BUILD_REGISTER_CAP:
       return register_cap (error);
     case WF_BUILD_UNDEFINED_SYMBOL:
-      return error->symbol
-                 ? wf_format ("'%s' is not defined for the GPU; compile its "
-                              "file for the GPU too and link it (nvcc "
-                              "-rdc=true; in GCC, 'declare target' or 'acc "
-                              "routine', and -foffload-options=-lm for libm)",
-                              wf_readable_name (error->symbol))
-                 : NULL;
+      return error->symbol ? undefined_symbol (error) : NULL;
     case WF_BUILD_DUPLICATE_SYMBOL:
       return error->symbol
                  ? wf_format ("'%s' is defined more than once; define it in "

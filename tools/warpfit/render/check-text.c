@@ -154,6 +154,31 @@ print_findings (struct checked_kernel *kernel)
     }
 }
 
+/* Print a line for each cause that leaves kinds of --fail-on undecided.  */
+
+static void
+print_undecided (struct checked_kernel *kernel)
+{
+  for (uint32_t left = kernel->gate->undecided; left;)
+    {
+      const char *why = wf_why_undecided ((unsigned) __builtin_ctz (left),
+                                          kernel->verdict, kernel->device);
+      const char *kinds = NULL;
+
+      for (enum wf_finding_kind kind = 0; kind < WF_FINDING_KINDS; kind++)
+        if (left & 1u << kind
+            && wf_why_undecided (kind, kernel->verdict, kernel->device) == why)
+          {
+            kinds = wf_join (kinds, ",", wf_finding_kind_name (kind));
+            left &= ~(1u << kind);
+          }
+      print_line (
+          kernel, WF_SEVERITY_WARNING,
+          wf_format ("cannot tell whether kernel '%s' passes --fail-on %s: %s",
+                     kernel->name, kinds, why));
+    }
+}
+
 static void
 print_kernel (struct checked_kernel *kernel, const struct wf_gates *gates)
 {
@@ -162,6 +187,7 @@ print_kernel (struct checked_kernel *kernel, const struct wf_gates *gates)
 
   print_outcome (kernel);
   print_findings (kernel);
+  print_undecided (kernel);
   if (gate->below)
     print_line (kernel, WF_SEVERITY_ERROR,
                 shortfall_text (kernel, gates->least_occupancy));
@@ -278,6 +304,7 @@ wf_print_check_summary (const struct wf_assessment *assessment,
       text, results->below,
       wf_format ("below %s", wf_percent (gates->least_occupancy)));
   text = join_count (text, results->failed_on, "with findings");
+  text = join_count (text, results->undecided, "with findings unknown");
   text = join_count (text, results->lost, "lost occupancy");
   text = join_count (text, results->became_serial, "became serial");
   text = join_count (text, results->unpaired, "with no baseline");

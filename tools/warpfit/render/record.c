@@ -6,6 +6,8 @@
 #include "warpfit/render/json.h"
 #include "warpfit/render/names.h"
 
+const char *const wf_cache_names[] = { "none", "shared", "l1", "equal", NULL };
+
 const char *
 wf_record_arch (const struct wf_record *record)
 {
@@ -85,6 +87,11 @@ wf_record_json (const char *file, const struct wf_record *record)
   wf_set_figure (object, "max_cluster_blocks", record->max_cluster_blocks);
   wf_set (object, "launch_block", sides_json (record->launch_block));
   wf_set (object, "launch_grid", sides_json (record->launch_grid));
+  wf_set_text (object, "cache_preference",
+               record->cache_preference == WF_UNSTATED
+                   ? NULL
+                   : wf_cache_names[record->cache_preference]);
+  wf_set_figure (object, "shared_config", record->shared_config);
   wf_set_figure (object, "max_registers", record->max_registers);
   wf_set_figure (object, "min_blocks", record->min_blocks);
   wf_set_figure (object, "gangs", record->gangs);

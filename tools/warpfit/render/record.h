@@ -7,6 +7,10 @@
 
 #include "readers/readers.h"
 
+/* The words for each enum warpfit_cache_preference, and then a null.  */
+
+extern const char *const wf_cache_names[];
+
 /* Return such as "sm_90a", or null if RECORD states no architecture.  */
 
 const char *wf_record_arch (const struct wf_record *record);
