@@ -159,6 +159,28 @@ client_runs() {
   test "$(LD_LIBRARY_PATH=$1 "$away/client")" = "${package#*-} 3"
 }
 
+# Move the prefix $1, and have CMake find the library and the command there.
+cmake_finds() {
+  mv "$1" "$away/cmake prefix"
+  # shellcheck disable=SC2064
+  trap "mv '$away/cmake prefix' '$1'" EXIT
+  mkdir "$away/project"
+  cat > "$away/project/CMakeLists.txt" << EOF
+cmake_minimum_required(VERSION 3.13)
+project(client C)
+enable_testing()
+find_package(warpfit ${package#*-} EXACT REQUIRED)
+add_executable(client "$top_srcdir/testsuite/warpfit.install/client.c")
+target_link_libraries(client warpfit::warpfit)
+add_test(NAME client COMMAND client)
+add_test(NAME command COMMAND warpfit::command --version)
+EOF
+  cd "$away/project" || return
+  cmake -DCMAKE_PREFIX_PATH="$away/cmake prefix" .
+  MAKEFLAGS='' cmake --build .
+  ctest --output-on-failure
+}
+
 install_clone() {
   git clone "file://$top_srcdir" "$away/clone"
   cd "$away/clone" || return
@@ -222,6 +244,10 @@ check "nothing that is installed has a run path" no_run_path "$away/tarball"
 check "pkg-config builds a program against the installation" \
   client_runs "$away/tarball/lib"
 check_job "the main job runs with the source deleted" main_job "$away/tarball"
+name="CMake finds it in a moved prefix"
+if can "$name" cmake; then
+  check "$name" cmake_finds "$away/tarball"
+fi
 check_job "it runs from a moved prefix" moved_job "$away/tarball" "$away/moved"
 check_job "it runs from a prefix with a space in its name" \
   moved_job "$away/tarball" "$away/my tools"
