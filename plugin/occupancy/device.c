@@ -2,7 +2,6 @@
 
 #include "occupancy/device.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -148,29 +147,6 @@ wf_device_from_model (const struct warpfit_context *context,
   };
 
   return wf_device_new (context, model->name, &limits, device);
-}
-
-double
-wf_device_peak_flops (const struct warpfit_device *device,
-                      enum wf_float_type type, bool by_clock)
-{
-  const struct wf_arch *arch = &device->arch;
-  const struct wf_model *model = wf_model_of (device->name);
-  double per_sm = NAN;
-
-  /* A MIG slice, or a device whose limits were changed, has only some of its
-     model's SMs.  */
-  if (by_clock && device->clock_khz && arch->fp32_lanes_per_sm)
-    per_sm = 2e3 * device->clock_khz * arch->fp32_lanes_per_sm;
-  else if (model && model->fp32_gflops && !model->sm_count)
-    per_sm = 1e9 * model->fp32_gflops / wf_max (device->sm_count, 1);
-  else if (model && model->fp32_gflops && device->sm_count)
-    per_sm = 1e9 * model->fp32_gflops / model->sm_count;
-
-  double fp32 = per_sm * wf_max (device->sm_count, 1);
-  if (type == WF_FLOAT_32)
-    return fp32;
-  return arch->fp32_per_fp64 ? fp32 / arch->fp32_per_fp64 : NAN;
 }
 
 enum warpfit_status

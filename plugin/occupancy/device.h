@@ -51,17 +51,4 @@ enum warpfit_status wf_device_from_model (const struct warpfit_context *context,
                                           const struct wf_model *model,
                                           struct warpfit_device **device);
 
-enum wf_float_type
-{
-  WF_FLOAT_32,
-  WF_FLOAT_64
-};
-
-/* Return DEVICE's peak operations a second on TYPE, without tensor cores and
-   counting a fused multiply-add as two, or NAN if that is unknown.  If
-   BY_CLOCK, a live device's clock rate is used in place of the table.  */
-
-double wf_device_peak_flops (const struct warpfit_device *device,
-                             enum wf_float_type type, bool by_clock);
-
 #endif

@@ -15,8 +15,8 @@ struct wf_mig_profile
   uint32_t compute_slices, gpu_slices, memory_gb;
 };
 
-/* If the *LENGTH bytes of NAME end in a profile, store it in *PROFILE, reduce
- *LENGTH to the name of the whole GPU, and return true.  */
+/* If the *LENGTH bytes of NAME end in a profile, store it in *PROFILE, then
+   reduce *LENGTH to the name of the whole GPU, and return true.  */
 
 bool wf_mig_parse (const char *name, size_t *length,
                    struct wf_mig_profile *profile);

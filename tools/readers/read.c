@@ -84,8 +84,8 @@ wf_read_memory (const char *name, const void *bytes, size_t size,
   return end_reading (&reader, read_by_content (&reader, &input));
 }
 
-/* Succeed if the ELF file at BYTES has GCC's PTX.  Fail with no error if not.
- */
+/* Return whether the ELF file at BYTES has GCC's PTX.  Only damage sets an
+   error.  */
 
 static bool
 has_offload_code (struct wf_reader *reader, const char *bytes, size_t size)
@@ -109,7 +109,8 @@ wf_find_offload_code (const char *path)
   struct wf_input input;
   struct stat status;
 
-  /* Opening a pipe would wait for a writer, and reading would rob it.  */
+  /* Opening a pipe would wait for a writer, and reading it would consume data
+     that is meant for the program.  */
   if (strcmp (path, "-") == 0 || stat (path, &status) != 0
       || !S_ISREG (status.st_mode))
     return code;

@@ -167,8 +167,8 @@ wf_is_name_char (char c)
 }
 
 /* Read the number and suffix that follow "sm_" or "compute_" at TEXT into
- *ARCH and *SUFFIX.  Return what follows them, or null if there is no such word.
- */
+   *ARCH and *SUFFIX.  Return what follows them, or null if there is no such
+   word.  */
 
 const char *wf_parse_arch (const char *text, uint32_t *arch, char *suffix);
 

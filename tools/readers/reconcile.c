@@ -250,7 +250,7 @@ wf_publish_records (struct wf_reader *reader)
   for_each_run (reader, by_image, compare_images, merge_image);
   sort_entries (reader, by_order);
 
-  /* Records are smaller than entries, so they can take over their memory.  */
+  /* Pack the records into the array of entries, in place.  */
   const struct wf_entry *entries = reader->entries;
   reading->records = &reader->entries->record;
   reader->entries = NULL;

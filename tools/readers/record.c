@@ -40,7 +40,8 @@ key_of (const struct wf_record *record)
   return key;
 }
 
-/* A kernel's first record is found from its name, which saves most look-ups. */
+/* Most kernels have one record.  The index of the first is stored just before
+   the name's text, so that only later ones need the hash table.  */
 
 struct kept_name
 {

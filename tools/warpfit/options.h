@@ -58,8 +58,8 @@ double wf_option_seconds (const char *name, const char *text);
 
 double wf_option_share (const char *name, const char *text);
 
-/* A ratio of at least 1, such as "1.5" or "2x", or an increase such as "10%".
- */
+/* A ratio of at least 1, such as "1.5" or "2x", or an increase such as
+   "10%".  */
 
 double wf_option_ratio (const char *name, const char *text);
 

@@ -76,8 +76,8 @@ search_for_images (struct wf_reader *reader, struct wf_bytes bytes)
   return true;
 }
 
-/* Read the fatbins in the sections called NAME, and add their size to *TOTAL.
- */
+/* Read the fatbins in the sections called NAME, and add their size to
+ *TOTAL.  */
 
 static bool
 read_sections (struct wf_reader *reader, const struct wf_elf *elf,
@@ -114,8 +114,8 @@ read_host (struct wf_reader *reader, const struct wf_elf *elf)
 
   if (wf_has_gcc_ptx (elf))
     return wf_read_gcc_images (reader, elf);
-  /* nvcc gives every program a fatbin, even if its kernels are all in arrays.
-   */
+  /* nvcc gives every program a fatbin, even if its kernels are all in
+     arrays.  */
   if (reader->entry_count > before
       || (fatbin_bytes > 0 && elf->header.e_type == ET_REL))
     return true;

@@ -67,8 +67,8 @@ struct cubin
   struct cubin_symbol *by_symbol;
   size_t symbol_count;
 
-  /* Names and attributes may overlap in a crafted file.  So many bytes of them
-     may yet be read.  */
+  /* Names and attributes may overlap in a crafted file.  To keep the time
+     linear, this counts down the bytes of them that may be read.  */
   size_t budget;
 };
 
@@ -212,7 +212,7 @@ read_shape (struct wf_bytes data, uint32_t shape[3])
 static void
 read_kernel_attributes (struct wf_record *kernel, struct wf_bytes rest)
 {
-  /* This many registers, the most there are, stands for no cap.  */
+  /* A kernel with no cap has the hardware's maximum in that attribute.  */
   uint32_t uncapped = kernel->arch <= 30 ? 63 : 255;
 
   for (struct attribute attribute; next_attribute (&rest, &attribute);)

@@ -40,8 +40,8 @@ struct host
   size_t relocation_count;
   struct wf_bytes relocation_table;
 
-  /* The tables of a crafted file may name one string many times.  So many bytes
-     of strings may yet be read.  */
+  /* The tables of a crafted file may name one string many times.  To keep the
+     time linear, this counts down the bytes of strings that may be read.  */
   size_t budget;
 };
 
@@ -51,7 +51,8 @@ is_module (struct wf_bytes bytes)
   static const char start[] = WF_GCC_PREAMBLE "\n";
   size_t near = bytes.size < 64 ? bytes.size : 64;
 
-  /* GCC itself has the first line as a string, and so do we.  */
+  /* The first line alone is not enough: GCC's own programs and warpfit hold it
+     as a string.  */
   return wf_has_magic (bytes, start)
          && memmem (bytes.start, strnlen (bytes.start, near), ".version", 8);
 }
@@ -240,9 +241,10 @@ keep_module (struct host *host, struct wf_bytes bytes, struct wf_ptx_set *set,
     return damaged (host);
   if (!measure (host, bytes, &set->sizes[index]))
     return false;
-  set->texts[index]
-      = wf_keep_text (host->reader, bytes.start, set->sizes[index]);
-  return set->texts[index];
+
+  char *text = strndup (bytes.start, set->sizes[index]);
+  set->texts[index] = text;
+  return wf_adopt (host->reader, text, set->sizes[index]);
 }
 
 /* Read the image at ADDRESS, whose bytes are at IMAGE.  */

@@ -31,8 +31,8 @@ word_before (const char *line, const char *end)
   return end;
 }
 
-/* Return the start of the first of the COUNT WORDS that ends at END, or null.
- */
+/* Return the start of the first of the COUNT WORDS that ends at END, or
+   null.  */
 
 static const char *
 find_ending (const char *line, const char *end, const char *const *words,
@@ -145,8 +145,7 @@ is_location (const char *start, const char *end)
                  && memchr (dot, ':', (size_t) (end - dot))));
 }
 
-/* Likewise for a place in a file with no extension:
-   "/usr/include/c++/tuple(3)",
+/* Likewise for a file with no extension, as in "/usr/include/c++/tuple(3)",
    "<stdin>:3:5", "<command-line>", or NVRTC's "default_program(3)".  */
 
 static bool
@@ -320,10 +319,10 @@ wf_find_unlabelled_error (const char *line)
 }
 
 /* The messages of CUDA 13.0 that we can explain, up to the last word that
-   matters.  Spaces and the case of letters are ignored.  %k and %s are a quoted
-   kernel and symbol, %w and %b a bare kernel and symbol, %u and %l the number
-   used and its limit, %a a quoted architecture, and %n a number of no interest.
- */
+   matters.  Spaces and the case of letters are ignored.  %k and %s are a
+   quoted kernel and symbol, %w and %b a bare kernel and symbol, %u and %l the
+   number used and its limit, %a a quoted architecture, and %n a number of no
+   interest.  */
 
 static const struct error_pattern
 {

@@ -7,7 +7,8 @@
 #include "readers/log/nsight.h"
 #include "readers/log/words.h"
 
-/* Like wf_parse_message, but quick to refuse, and blind to stack frames.  */
+/* Like wf_parse_message, but rejects most text by its first two letters, and
+   does not match the line about a stack frame.  */
 
 static bool
 starts_message (const char *text, struct wf_message *message)
@@ -18,7 +19,7 @@ starts_message (const char *text, struct wf_message *message)
       if (strncmp (text, "Compile time", 12) != 0)
         return text[1] == 'o' && wf_parse_message (text, message);
 
-      /* This is a quarter of the lines, so leave its figures unset.  */
+      /* A quarter of all lines are these, so for speed only the kind is set. */
       message->kind = WF_MESSAGE_TIME;
 
       return true;

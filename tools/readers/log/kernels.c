@@ -10,7 +10,8 @@
 
 #include <string.h>
 
-/* A report that this many lines of figures have passed by has lost its own.  */
+/* Once this many "Used" lines have gone to other kernels, an open report's own
+   is taken to be missing from the log.  */
 
 enum
 {
@@ -133,7 +134,8 @@ static bool
 take_properties (struct wf_log_kernels *kernels,
                  const struct wf_message *message, uint32_t stream)
 {
-  /* If a frame was awaited, the next one could now be either function's.  */
+  /* If another function's line about its stack frame is still to come, the
+     next such line could belong to either.  */
   bool tangled = false;
 
   for (size_t i = 0; i < kernels->count; i++)
@@ -237,12 +239,14 @@ blur (struct wf_reader *reader, struct wf_record *a, struct wf_record *b)
       *wf_figure (a, i) = *wf_figure (b, i) = WF_UNSTATED;
 }
 
-/* OWNER has its line now, so any earlier line that passed it by is in doubt. */
+/* OWNER has just been given a "Used" line.  An earlier one that went to a
+   rival may really have been OWNER's, so keep only what the two agree on.  */
 
 static void
 settle_rivals (struct wf_log_kernels *kernels, struct wf_tool_report *owner)
 {
-  /* The second round spreads to all what the first found in any.  */
+  /* After one round OWNER lacks each figure that any rival disputes.  The
+     second removes those from every rival.  */
   for (int round = 0; round < 2 && owner->passed_over > 0; round++)
     for (size_t i = 0; i < kernels->count; i++)
       if (kernels->reports[i].closed && rivals (owner, &kernels->reports[i]))
@@ -322,7 +326,8 @@ add_listed (struct wf_log_kernels *kernels, enum wf_stated_by who)
   return record.name && wf_add_record (kernels->reader, &record, kernels->now);
 }
 
-/* Most functions of a listing may be no kernels, so do not keep the name.  */
+/* A listing has device functions too, so the name goes into a scratch buffer
+   until the function proves to be a kernel.  */
 
 static bool
 start_listed (struct wf_log_kernels *kernels, const struct wf_message *message)

@@ -82,7 +82,8 @@ wf_clean_line (char *out, const char *p, const char *end)
         }
       else
         {
-          /* The rest of a UTF-8 character is no character of its own.  */
+          /* Copy a UTF-8 character whole, so that none of its bytes is taken
+             for a Latin-1 space.  */
           for (*out++ = *odd; (*odd & 0xc0) == 0xc0 && (*p & 0xc0) == 0x80; p++)
             *out++ = *p;
         }

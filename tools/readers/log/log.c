@@ -39,8 +39,8 @@ struct wf_log
 {
   struct wf_reader *reader;
   uint64_t lines;
-  size_t scanned; /* So much of the next line is known to have no end.  */
-  bool odd;       /* And whether it has bytes that need cleaning.  */
+  size_t scanned; /* Bytes of the next line already searched for its end.  */
+  bool odd;       /* Those bytes need wf_clean_line.  */
   bool after_cr;
 
   /* The line in hand, and the one before it if that holds a message.  A message
@@ -108,7 +108,8 @@ pass_on_message (struct wf_log *log)
                               held + log->start, log->first_piece);
   else
     {
-      /* What was joined to the line may have been some other line.  */
+      /* An unknown item in a joined line suggests that we joined an unrelated
+         one, so its shared memory is unknown.  */
       if (log->pieces > 1 && message->unknown_item && !message->states_shared)
         {
           message->unfinished = true;

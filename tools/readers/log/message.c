@@ -22,8 +22,8 @@ expect (const char **text, const char *words, struct wf_message *message)
   return result == WF_MATCHES;
 }
 
-/* Read a number, or a sum such as 2068+16.  One that cannot be true of any
-   kernel is unstated.  */
+/* Read a number, or a sum such as 2068+16.  One that does not fit 32 bits
+   becomes WF_UNSTATED.  */
 
 static bool
 parse_number (const char **text, uint32_t *value)

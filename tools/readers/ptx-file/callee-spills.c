@@ -69,8 +69,8 @@ sum_for_kernels (struct spill_sum *sum, const struct wf_program *program)
       const struct wf_slot *slot
           = wf_map_find (&sum->kernels, record->name, strlen (record->name));
 
-      /* A walk marks what it reaches, so each kernel can be walked only once.
-       */
+      /* A walk marks what it reaches, so each kernel can be walked only
+         once.  */
       if (slot && slot->value != WF_NO_SYMBOL
           && record->callee_spill_stores == WF_UNSTATED)
         ok = sum_for_kernel (sum, slot->value, record)

@@ -38,7 +38,7 @@ by_place (const void *left, const void *right)
 static uint64_t
 round_up (uint64_t size, uint64_t align)
 {
-  return align > 1 ? (size + align - 1) / align * align : size;
+  return align > 1 ? wf_divide_up (size, align) * align : size;
 }
 
 /* Set RECORD->static_shared by laying out the variables in WALK as ptxas
@@ -65,12 +65,6 @@ lay_out_shared (struct wf_call_walk *walk, const struct wf_module *module,
          || wf_fail (walk->program->reader,
                      "'%.200s' declares 4 GiB or more of shared memory",
                      record->name);
-}
-
-static uint32_t
-frame_figure (uint64_t bytes)
-{
-  return bytes < WF_UNSTATED ? (uint32_t) bytes : WF_UNSTATED - 1;
 }
 
 static uint32_t
@@ -156,7 +150,7 @@ describe_gcc_kernel (struct ptx_image *image, const struct wf_symbol *kernel,
   record->model = openmp ? WF_OFFLOAD_OPENMP : WF_OFFLOAD_OPENACC;
   if (openmp)
     {
-      record->soft_stack = frame_figure (kernel->frames.soft);
+      record->soft_stack = wf_min (WF_UNSTATED - 1, kernel->frames.soft);
       record->lane_overflow = unless_zero (kernel->frames.lane_overflow);
       if (record->uses_dynamic_shared)
         record->dynamic_shared = OPENMP_SHARED_POOL;
@@ -194,7 +188,7 @@ add_kernel (struct ptx_image *image, uint32_t index)
   record.arch = module->arch;
   record.arch_suffix = module->arch_suffix;
   copy_bounds (&record, &program->kernels[kernel->kernel]);
-  record.min_stack = frame_figure (kernel->frames.local);
+  record.min_stack = wf_min (WF_UNSTATED - 1, kernel->frames.local);
   record.uses_dynamic_shared = image->walk.uses_dynamic_shared;
   record.unlinked = image->relocatable || image->walk.unresolved;
   record.ptx = image->set;

@@ -38,7 +38,7 @@ struct wf_symbol
   bool defined; /* Not only declared.  */
   bool visible; /* To other modules.  */
 
-  /* The symbol that stands for this one, once modules are linked.  */
+  /* The index of its definition, once modules are linked.  */
   uint32_t definition;
 
   /* The last function to refer to it, and the last kernel to reach it.  */

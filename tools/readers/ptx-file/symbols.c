@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "internal.h"
 #include "readers/ptx-file/program.h"
 
 /* A name that a block's own variable hides until the block ends.  */
@@ -121,7 +122,8 @@ note_use (struct collector *collector, uint32_t index, bool called)
   if (collector->function == WF_NO_SYMBOL)
     return true;
 
-  /* ptxas expects a call through a pointer from whoever makes one.  */
+  /* ptxas assumes that a function which takes another's address calls through
+     a pointer.  */
   if (!called && symbol->kind == WF_SYMBOL_FUNCTION)
     program->symbols[collector->function].calls_pointer = true;
   if (symbol->used_by == collector->function)
@@ -149,13 +151,8 @@ note_uses (struct collector *collector, struct wf_ptx_span rest, bool called)
   return true;
 }
 
-/* Return SIZE, or WF_UNSTATED if that is less, so that sums cannot overflow. */
-
-static uint64_t
-capped (uint64_t size)
-{
-  return size < WF_UNSTATED ? size : WF_UNSTATED;
-}
+/* Here and below, sizes are cut to 32 bits so that their sums cannot
+   overflow.  */
 
 static bool
 take_shared (struct collector *collector,
@@ -166,8 +163,8 @@ take_shared (struct collector *collector,
   bool is_extern = variable->linkage == WF_PTX_EXTERN;
   bool is_dynamic = is_extern && variable->bytes == 0;
   uint64_t element = (uint64_t) variable->type_bytes * variable->vector;
-  uint64_t align
-      = capped (variable->align > element ? variable->align : element);
+  uint64_t align = wf_min (
+      WF_UNSTATED, variable->align > element ? variable->align : element);
 
   if (!symbol)
     return false;
@@ -182,7 +179,7 @@ take_shared (struct collector *collector,
     }
   if (!symbol->defined)
     {
-      symbol->size = capped (variable->bytes);
+      symbol->size = wf_min (WF_UNSTATED, variable->bytes);
       symbol->align = align;
       symbol->is_dynamic = is_dynamic;
       symbol->defined = !is_extern || is_dynamic;
@@ -202,7 +199,7 @@ take_variable (struct collector *collector,
     case WF_PTX_LOCAL:
       if (collector->function != WF_NO_SYMBOL)
         collector->program->symbols[collector->function].frames.local
-            += capped (variable->bytes);
+            += wf_min (WF_UNSTATED, variable->bytes);
       return true;
 
     case WF_PTX_GLOBAL:

@@ -122,7 +122,8 @@ gather_kernels (struct wf_assessment *assessment)
     assessment->verdicts[i] = wf_verdict_new (choices[i]);
 }
 
-/* Tell the user about each option that had no effect on any kernel.  */
+/* Tell the user about each option that had no effect on any kernel.  Each flag
+   below stays true while its option is unused.  */
 
 static void
 note_unused_flags (const struct wf_assessment *assessment)

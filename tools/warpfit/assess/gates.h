@@ -6,7 +6,8 @@
 #include "warpfit/assess/assessment.h"
 #include "warpfit/assess/baseline.h"
 
-/* The error that comes of writing an occupancy in decimal is below this.  */
+/* Occupancies that differ by less than this are equal, since a baseline holds
+   them in decimal.  */
 
 #define WF_ROUNDING 1e-9
 

@@ -6,7 +6,7 @@
 #include "internal.h"
 #include "warpfit/assess/inputs.h"
 
-/* Return IMAGE's architecture, by its present number.  */
+/* Return IMAGE's architecture, with the old name sm_101 read as sm_110.  */
 
 uint32_t wf_built_for (const struct wf_record *image);
 

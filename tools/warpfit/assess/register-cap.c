@@ -97,8 +97,8 @@ changes_registers (const struct wf_verdict *verdict)
   return verdict->record.registers != verdict->cap->before->record.registers;
 }
 
-/* Return the bytes that VERDICT's kernel spills under its cap, or WF_UNSTATED.
- */
+/* Return the bytes that VERDICT's kernel spills under its cap, or
+   WF_UNSTATED.  */
 
 static uint32_t
 capped_spills (const struct wf_verdict *verdict)

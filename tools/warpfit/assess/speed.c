@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#include "warpfit/assess/target.h"
 #include "warpfit/options.h"
 #include "warpfit/render/json.h"
 #include "warpfit/render/text.h"

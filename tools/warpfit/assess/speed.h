@@ -7,7 +7,7 @@
 #include <argp.h>
 #include <jansson.h>
 
-#include "internal.h"
+#include "warpfit/assess/target.h"
 
 /* A figure that is not given is NAN.  */
 

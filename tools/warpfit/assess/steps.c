@@ -180,7 +180,8 @@ step_to_largest_size (struct wf_steps *steps,
 {
   uint32_t allowed = wf_threads_for_registers (device, kernel.registers);
 
-  /* A single gang gets the largest block that there can be.  */
+  /* The heuristic gives a grid of one gang the largest possible block, so ask
+     for that.  */
   kernel.registers = 0;
   open.gangs = 1;
   uint32_t threads = best_size (device, &kernel, &open);
@@ -210,7 +211,7 @@ wf_find_steps (const struct warpfit_device *device,
   if (open)
     step_to_other_size (&steps, device, kernel, threads, open);
 
-  /* A block that cannot launch has one step to take first.  */
+  /* For a block that cannot launch, give only the step that lets it.  */
   uint32_t nearest
       = now.blocks_per_sm < top
             ? step_to (&steps, device, *kernel, threads, now.blocks_per_sm + 1)

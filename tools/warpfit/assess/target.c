@@ -3,6 +3,7 @@
 #include "warpfit/assess/target.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,16 +15,13 @@
 enum
 {
   KEY_GPU = WF_FIRST_LONG_KEY,
-  KEY_SMS,
-  KEY_WARPS_PER_SM,
-  KEY_BLOCKS_PER_SM,
-  KEY_REGISTERS_PER_SM,
-  KEY_SHARED_PER_SM,
-  KEY_MAX_BLOCK_THREADS,
-  KEY_MAX_BLOCK_REGISTERS,
-  KEY_MAX_BLOCK_SHARED,
-  KEY_RESERVED_SHARED
+  KEY_FIRST_LIMIT
 };
+
+/* The key of an option that sets a limit holds that member's offset.  */
+
+#define LIMIT(member)                                                          \
+  (KEY_FIRST_LIMIT + offsetof (struct warpfit_limits, member))
 
 static const struct argp_option options[] = {
   { .doc = "The GPU (by default, the one that is present):", .group = 10 },
@@ -33,67 +31,41 @@ static const struct argp_option options[] = {
   { .doc = "Its limits, if they differ from the table's.  A GPU newer than "
            "the table needs --arch and the four that end in -per-sm:",
     .group = 11 },
-  { "sms", KEY_SMS, "N", 0, "Multiprocessors", 0 },
-  { "warps-per-sm", KEY_WARPS_PER_SM, "N", 0, "Resident warps", 0 },
-  { "blocks-per-sm", KEY_BLOCKS_PER_SM, "N", 0, "Resident blocks", 0 },
-  { "registers-per-sm", KEY_REGISTERS_PER_SM, "N", 0, "32-bit registers", 0 },
-  { "shared-per-sm", KEY_SHARED_PER_SM, "BYTES", 0, "Shared memory", 0 },
-  { "max-block-threads", KEY_MAX_BLOCK_THREADS, "N", 0, "Threads in a block",
-    0 },
-  { "max-block-registers", KEY_MAX_BLOCK_REGISTERS, "N", 0,
+  { "sms", LIMIT (sm_count), "N", 0, "Multiprocessors", 0 },
+  { "warps-per-sm", LIMIT (warps_per_sm), "N", 0, "Resident warps", 0 },
+  { "blocks-per-sm", LIMIT (blocks_per_sm), "N", 0, "Resident blocks", 0 },
+  { "registers-per-sm", LIMIT (regs_per_sm), "N", 0, "32-bit registers", 0 },
+  { "shared-per-sm", LIMIT (smem_per_sm), "BYTES", 0, "Shared memory", 0 },
+  { "max-block-threads", LIMIT (threads_per_block), "N", 0,
+    "Threads in a block", 0 },
+  { "max-block-registers", LIMIT (regs_per_block), "N", 0,
     "Registers in a block", 0 },
-  { "max-block-shared", KEY_MAX_BLOCK_SHARED, "BYTES", 0,
+  { "max-block-shared", LIMIT (smem_per_block), "BYTES", 0,
     "Shared memory in a block, with no opt-in", 0 },
-  { "reserved-shared", KEY_RESERVED_SHARED, "BYTES", 0,
+  { "reserved-shared", LIMIT (smem_reserved_per_block), "BYTES", 0,
     "Shared memory that the system takes for each block", 0 },
   { 0 }
 };
 
-static uint32_t
-bytes (const char *name, const char *text)
-{
-  return (uint32_t) wf_option_bytes (name, text, 1, INT32_MAX);
-}
-
 static error_t
 parse_limit (int key, const char *arg, struct warpfit_limits *limits)
 {
-  switch (key)
-    {
-    case KEY_SMS:
-      limits->sm_count = wf_option_count ("--sms", arg, 1);
-      break;
-    case KEY_WARPS_PER_SM:
-      limits->warps_per_sm = wf_option_count ("--warps-per-sm", arg, 1);
-      break;
-    case KEY_BLOCKS_PER_SM:
-      limits->blocks_per_sm = wf_option_count ("--blocks-per-sm", arg, 1);
-      break;
-    case KEY_REGISTERS_PER_SM:
-      limits->regs_per_sm = wf_option_count ("--registers-per-sm", arg, 1);
-      break;
-    case KEY_SHARED_PER_SM:
-      limits->smem_per_sm = bytes ("--shared-per-sm", arg);
-      break;
-    case KEY_MAX_BLOCK_THREADS:
-      limits->threads_per_block
-          = wf_option_count ("--max-block-threads", arg, WF_WARP_SIZE);
-      break;
-    case KEY_MAX_BLOCK_REGISTERS:
-      limits->regs_per_block
-          = wf_option_count ("--max-block-registers", arg, 1);
-      break;
-    case KEY_MAX_BLOCK_SHARED:
-      limits->smem_per_block = bytes ("--max-block-shared", arg);
-      break;
-    case KEY_RESERVED_SHARED:
-      limits->smem_reserved_per_block = bytes ("--reserved-shared", arg);
-      break;
-    default:
-      return ARGP_ERR_UNKNOWN;
-    }
-  limits->size = sizeof *limits;
-  return 0;
+  for (const struct argp_option *option = options; option->doc; option++)
+    if (key >= KEY_FIRST_LIMIT && key == option->key)
+      {
+        const char *name = wf_format ("--%s", option->name);
+        uint32_t least = key == LIMIT (threads_per_block) ? WF_WARP_SIZE : 1;
+        uint32_t value
+            = strcmp (option->arg, "BYTES") == 0
+                  ? (uint32_t) wf_option_bytes (name, arg, least, INT32_MAX)
+                  : wf_option_count (name, arg, least);
+
+        memcpy ((char *) limits + (key - KEY_FIRST_LIMIT), &value,
+                sizeof value);
+        limits->size = sizeof *limits;
+        return 0;
+      }
+  return ARGP_ERR_UNKNOWN;
 }
 
 static error_t
@@ -318,6 +290,28 @@ wf_simulator_of (const struct warpfit_device *device)
     return NULL;
   return (wf_register_origin_fn *) dlsym (device->driver->library,
                                           "warpfit_simulator_register_origin");
+}
+
+double
+wf_peak_flops (const struct warpfit_device *device, enum wf_float_type type)
+{
+  const struct wf_arch *arch = &device->arch;
+  const struct wf_model *model = wf_model_of (device->name);
+  double per_sm = NAN;
+
+  /* A MIG slice, or a device whose limits were changed, has only some of its
+     model's SMs.  */
+  if (device->clock_khz && arch->fp32_lanes_per_sm && !wf_simulator_of (device))
+    per_sm = 2e3 * device->clock_khz * arch->fp32_lanes_per_sm;
+  else if (model && model->fp32_gflops && !model->sm_count)
+    per_sm = 1e9 * model->fp32_gflops / wf_max (device->sm_count, 1);
+  else if (model && model->fp32_gflops && device->sm_count)
+    per_sm = 1e9 * model->fp32_gflops / model->sm_count;
+
+  double fp32 = per_sm * wf_max (device->sm_count, 1);
+  if (type == WF_FLOAT_32)
+    return fp32;
+  return arch->fp32_per_fp64 ? fp32 / arch->fp32_per_fp64 : NAN;
 }
 
 const char *

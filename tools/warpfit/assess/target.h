@@ -50,8 +50,8 @@ const struct warpfit_device *wf_model_open (const struct wf_model *model);
 
 int wf_present_count (const char **why);
 
-/* Return the GPU that the driver numbers ORDINAL, or null with the cause in
- *WHY.  */
+/* Return the GPU that the driver numbers ORDINAL.  On failure store the cause
+   in *WHY, and return null.  */
 
 const struct warpfit_device *wf_present_open (int ordinal, const char **why);
 
@@ -60,13 +60,18 @@ const struct warpfit_device *wf_present_open (int ordinal, const char **why);
 
 wf_register_origin_fn *wf_simulator_of (const struct warpfit_device *device);
 
-/* As wf_device_peak_flops, by the clock unless the simulator made that up.  */
-
-static inline double
-wf_peak_flops (const struct warpfit_device *device, enum wf_float_type type)
+enum wf_float_type
 {
-  return wf_device_peak_flops (device, type, !wf_simulator_of (device));
-}
+  WF_FLOAT_32,
+  WF_FLOAT_64
+};
+
+/* Return DEVICE's peak operations a second on TYPE, without tensor cores and
+   counting a fused multiply-add as two, or NAN if that is unknown.  A real
+   GPU's clock rate is used in place of the table.  */
+
+double wf_peak_flops (const struct warpfit_device *device,
+                      enum wf_float_type type);
 
 /* Return ARCH's capability as the compilers write it: 86 for sm_86.  */
 
@@ -80,7 +85,7 @@ wf_arch_number (const struct wf_arch *arch)
 
 const char *wf_device_title (const struct warpfit_device *device);
 
-/* Return the object that stands for DEVICE in every result.  */
+/* Return the JSON object that describes DEVICE in every result.  */
 
 json_t *wf_device_json (const struct warpfit_device *device);
 

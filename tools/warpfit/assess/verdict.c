@@ -88,7 +88,8 @@ wf_verdict_new (struct wf_image_choice choice)
   return verdict;
 }
 
-/* The launch decides this size, so the option comes before the file.  */
+/* Dynamic shared memory is given at each launch, so --dynamic-shared overrides
+   what a file states.  */
 
 static void
 describe_dynamic_shared (struct wf_verdict *verdict,
@@ -356,7 +357,8 @@ why_unknown (const struct wf_verdict *verdict,
                       "count of SMs is unknown; give --device or --sms",
                       wf_counted (verdict->at.blocks_per_sm, "block"));
 
-  /* A question about shared memory alone gets its answer, with a note.  */
+  /* With no file, options that give only shared memory are enough; a note says
+     up to how many registers the answer holds.  */
   if (!image)
     return wf_describes_kernel (&given->figures) ? NULL
                                                  : "its registers are unknown";

@@ -75,7 +75,7 @@ wf_pattern_picks (const char *pattern, const char *name)
   const char *readable = wf_readable_name (name);
 
   /* "void tile<8>(float*)" also answers to "void tile<8>", "tile<8>" and
-   * "tile".  */
+     "tile".  */
   const char *bare = bare_name (readable);
   size_t length = strcspn (bare, "<");
   const char *space = memrchr (bare, ' ', length);

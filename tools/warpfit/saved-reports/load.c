@@ -233,8 +233,8 @@ read_sizes (struct json_node node)
   };
 }
 
-/* The kernel's own count of launches decides, if its sizes add up to another.
- */
+/* If the launches in "sizes" do not add up to the kernel's, as in a trimmed
+   file, ignore that list.  */
 
 static void
 read_all_sizes (const struct json_node *node, struct wf_report_kernel *kernel)

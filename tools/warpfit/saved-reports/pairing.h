@@ -36,8 +36,8 @@ struct wf_pairing
 struct wf_pairing wf_pair_reports (const struct wf_report *before,
                                    const struct wf_report *after);
 
-/* Return the kernel that stands for PAIR: its first in the later run, if it has
-   one there.  */
+/* Return the kernel whose name and place label PAIR: its first in the later
+   run, if it has one there.  */
 
 const struct wf_report_kernel *
 wf_pair_kernel (const struct wf_kernel_pair *pair);
