@@ -221,7 +221,7 @@ enum warpfit_limit
   WARPFIT_LIMIT_WORKERS = 128,     /* The runtime's max_workers.  */
   WARPFIT_LIMIT_GRID = 256,
   WARPFIT_LIMIT_STACKS = 512,      /* Memory for the runtime's stacks.  */
-  WARPFIT_LIMIT_LOOP_RANGE = 1024, /* The 32-bit arithmetic of its loops.  */
+  WARPFIT_LIMIT_LOOP_RANGE = 1024, /* The arithmetic of its loops.  */
   WARPFIT_LIMIT_BLOCK_Z = 2048,    /* Threads in a block's third dimension.  */
   WARPFIT_LIMIT_CLUSTER = 4096,    /* Blocks in a cluster.  */
   WARPFIT_LIMIT_WHOLE_CLUSTERS = 8192, /* A grid holds no part of one.  */
@@ -290,7 +290,12 @@ enum warpfit_rule_flag
      run of iterations, which it works out in 32-bit arithmetic.  Unless
      the rules give their own waves, open sizes are those of GCC's plugin,
      improved as far as the request's shape justifies.  */
-  WARPFIT_RULE_GCC_LOOPS = 2
+  WARPFIT_RULE_GCC_LOOPS = 2,
+
+  /* Blocks loop over the gangs, and the grid is that of GCC's plugin for
+     OpenMP: at most the blocks whose registers the GPU has, and that many if
+     it is open.  Programs can see it, so no trip count changes it.  */
+  WARPFIT_RULE_GCC_TEAMS = 4
 };
 
 /* What a runtime's own code requires and prefers.  */
@@ -313,9 +318,7 @@ struct warpfit_rules
   const char *vector_clause;
 
   /* Programs may count on this many workers.  If they can launch, an open
-     count is no lower, unless a single gang has WARPFIT_SHAPE_ONE_WORKER.  It
-     is higher only if that costs no resident gang, and never for a shape that
-     lacks WARPFIT_SHAPE_MANY_WORKERS.  */
+     count is this, unless a single gang has WARPFIT_SHAPE_ONE_WORKER.  */
   uint64_t least_workers;
 };
 
@@ -327,7 +330,8 @@ const struct warpfit_rules *warpfit_rules_gcc_openmp (void);
 /* What a kernel's code shows of its work.  The gang loop is the loop whose
    iterations are divided among the gangs.  In one step of it, a gang runs as
    many iterations as the product of its sizes at the loop's other levels.
-   A wrong shape can make a launch slow, but never makes it fail.  */
+   A wrong shape can make a launch slow, but without WARPFIT_SHAPE_ALWAYS_RUNS
+   it never makes it fail.  */
 
 enum warpfit_level
 {
@@ -346,12 +350,20 @@ enum warpfit_shape_flag
 
   /* For runtimes whose workers wait until the code asks for them, as OpenMP's
      threads wait for a parallel construct.  The first says that the code
-     certainly never asks, and the second that it does.  */
+     certainly never asks, and the second, which changes no size, that it
+     does.  */
   WARPFIT_SHAPE_ONE_WORKER = 4,
   WARPFIT_SHAPE_MANY_WORKERS = 8,
 
   /* Each gang ends a reduction with a native atomic instruction.  */
-  WARPFIT_SHAPE_ATOMIC_FINISH = 16
+  WARPFIT_SHAPE_ATOMIC_FINISH = 16,
+
+  /* The gang loop counts in 64 bits, not 32.  */
+  WARPFIT_SHAPE_WIDE_LOOP = 32,
+
+  /* Every launch gets to the gang loop, so one whose sizes overflow its range
+     and cannot be lowered is refused.  */
+  WARPFIT_SHAPE_ALWAYS_RUNS = 64
 };
 
 struct warpfit_shape
@@ -367,6 +379,11 @@ struct warpfit_shape
   uint32_t gang_loop_levels;
 
   uint32_t flags; /* A set of enum warpfit_shape_flag.  */
+
+  /* How far the gang loop's bound is from its start, and its step, both without
+     their sign, if they are certain.  GCC's code overflows unless the step,
+     times the threads that share the loop, can be added to that range.  */
+  uint64_t gang_loop_range, gang_loop_step;
 };
 
 /* A size that a request gives is never changed, unless a flag allows it.  */
@@ -410,7 +427,7 @@ enum warpfit_reason
   WARPFIT_REASON_AS_GCC,        /* The shape justifies no other size.  */
   WARPFIT_REASON_WORKER_LOOP,   /* GCC's, since workers have their own loop.  */
   WARPFIT_REASON_SERIAL_FINISH, /* At most one wave.  */
-  WARPFIT_REASON_LEAST_WORKERS, /* Nothing shows a use for more.  */
+  WARPFIT_REASON_LEAST_WORKERS, /* What programs may count on.  */
   WARPFIT_REASON_ONE_WORKER     /* No other could have work.  */
 };
 

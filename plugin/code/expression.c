@@ -141,6 +141,18 @@ wf_expression_add (struct wf_expression *expression, struct wf_term term)
   return (int) expression->count++;
 }
 
+bool
+wf_expression_same (const struct wf_expression *a,
+                    const struct wf_expression *b)
+{
+  struct wf_expression both = *a;
+
+  for (uint32_t i = 0; i < b->count; i++)
+    if (wf_expression_add (&both, b->terms[i]) != (int) i)
+      return false;
+  return a->count == b->count;
+}
+
 /* Return whether the load at AT reads what was there when the kernel began.  */
 
 static bool

@@ -90,4 +90,7 @@ int wf_expression_trace (struct wf_expression *expression, struct wf_flow *flow,
 
 int wf_expression_add (struct wf_expression *expression, struct wf_term term);
 
+bool wf_expression_same (const struct wf_expression *a,
+                         const struct wf_expression *b);
+
 #endif

@@ -12,7 +12,7 @@
    thread then adds its place at those levels to the start.  Under 'tile' it
    does not, since the inner levels share out a tile's elements instead.  */
 
-#include "code/index.h"
+#include "code/partition.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,8 +41,11 @@ struct gang_loops
   bool unfolded;     /* And each other size, as it does without -O.  */
   bool awaiting_end; /* Of the run whose start was last worked out.  */
   bool strange;      /* They differ, or are not shared out as above.  */
+  bool tests_zero;   /* It compares a thread's place with 0.  */
+  bool tests_other;  /* And with anything else.  */
   uint32_t divisions[8];
   size_t division_count;
+  struct wf_partitions partitions;
 };
 
 static unsigned
@@ -50,6 +53,23 @@ sources_of (const struct gang_loops *loops,
             const struct wf_insn_operand *operand)
 {
   return operand->name == WF_NO_INDEX ? 0 : loops->sources[operand->name];
+}
+
+/* The instruction AT bounds something that depends on the gang's number.  */
+
+static void
+note_end (struct gang_loops *loops, uint32_t at)
+{
+  struct wf_partitions *all = &loops->partitions;
+  const struct wf_insn *insn = &loops->flow->body.insns[at];
+
+  if (all->count < WF_MAX_RUN_ENDS)
+    all->ends[all->count] = (struct wf_run_end){
+      .at = at,
+      .side = sources_of (loops, &insn->operands[1]) & FROM_GANG ? 1 : 2,
+      .first = loops->awaiting_end
+    };
+  all->count++;
 }
 
 /* Follow the instruction AT, at which the levels FORKED are forked.  */
@@ -91,14 +111,24 @@ follow (struct gang_loops *loops, uint32_t at, uint32_t forked)
       sources = FROM_SHARE;
     }
   else if ((insn->op == WF_INSN_MIN || insn->op == WF_INSN_MAX)
-           && sources & FROM_GANG && loops->awaiting_end)
+           && sources & FROM_GANG)
     {
+      note_end (loops, at);
+
       /* With gang(static:N) the runs are of a fixed length.  */
-      loops->strange |= loops->open && !(sources & FROM_SHARE);
+      loops->strange
+          |= loops->awaiting_end && loops->open && !(sources & FROM_SHARE);
       loops->awaiting_end = false;
     }
 
   bool compares = insn->op >= WF_INSN_EQ && insn->op <= WF_INSN_GE;
+  if (sources & FROM_GANG && compares)
+    {
+      bool zero = insn->operands[2].constant && !insn->operands[2].value;
+
+      loops->tests_zero |= zero;
+      loops->tests_other |= !zero;
+    }
   if (sources & FROM_GANG && depth == loops->depth && !compares)
     {
       if (sources & FROM_WORKER)
@@ -169,18 +199,8 @@ count_iterations (struct wf_flow *flow, uint32_t at, uint64_t fixed,
   return quotient >= 0 && (uint32_t) quotient + 1 == last->count;
 }
 
-static bool
-same_terms (const struct wf_expression *a, const struct wf_expression *b)
-{
-  struct wf_expression both = *a;
-
-  for (uint32_t i = 0; i < b->count; i++)
-    if (wf_expression_add (&both, b->terms[i]) != (int) i)
-      return false;
-  return a->count == b->count;
-}
-
-/* Give SHAPE the trip count of LOOPS, if they all have the same.  */
+/* Give SHAPE the trip count and the range of LOOPS, if they all have the same.
+ */
 
 static void
 find_trip_count (const struct gang_loops *loops, struct wf_compiled_sizes sizes,
@@ -201,14 +221,14 @@ find_trip_count (const struct gang_loops *loops, struct wf_compiled_sizes sizes,
                                     &shape->last_iteration);
   for (size_t i = 1; known && i < loops->division_count; i++)
     known = count_iterations (loops->flow, loops->divisions[i], fixed, &other)
-            && same_terms (&shape->last_iteration, &other);
+            && wf_expression_same (&shape->last_iteration, &other);
   if (!known)
     shape->last_iteration.count = 0;
 
-  /* Only a loop of one iteration needs no number of gangs, fixed or read.  */
-  if (sizes.vector_length && !sizes.gangs && !loops->open)
-    wf_expression_add (&shape->last_iteration,
-                       (struct wf_term){ .op = WF_INSN_CONSTANT });
+  if (sizes.vector_length && (loops->open || sizes.gangs)
+      && !loops->awaiting_end)
+    wf_partitions_find_range (&loops->partitions, loops->open ? 1 : sizes.gangs,
+                              fixed, &shape->range);
 }
 
 /* Return whether no loop of FLOW has another loop or a call in it.  */
@@ -233,13 +253,23 @@ static void
 read_openacc (struct wf_flow *flow, const struct wf_code_function *kernel,
               struct wf_compiled_sizes sizes, struct wf_shape *shape)
 {
-  struct gang_loops loops
-      = { .flow = flow, .sources = calloc (flow->body.name_count, 1) };
+  struct gang_loops loops = { .flow = flow,
+                              .sources = calloc (flow->body.name_count, 1),
+                              .partitions = { .flow = flow } };
 
   if (!loops.sources)
     return;
   find_gang_loops (&loops);
   free (loops.sources);
+
+  /* Code that reads the real count of gangs shares out all of the work.  */
+  bool one_gang = false;
+  if (loops.levels && !loops.open && sizes.vector_length)
+    one_gang = wf_partitions_check_gangs (&loops.partitions, sizes, shape)
+               || (!loops.partitions.count && loops.tests_zero
+                   && !loops.tests_other);
+  if (shape->true_gangs)
+    sizes.gangs = shape->true_gangs;
 
   /* A 'routine gang' has a gang loop of its own.  */
   for (const struct wf_code_function *f = kernel->next; f; f = f->next)
@@ -251,6 +281,11 @@ read_openacc (struct wf_flow *flow, const struct wf_code_function *kernel,
   if (has_short_steps (flow))
     shape->flags |= WARPFIT_SHAPE_SHORT_STEPS;
   find_trip_count (&loops, sizes, shape);
+
+  /* A loop of one iteration needs no number of gangs, fixed or read.  */
+  if (one_gang && !sizes.gangs)
+    wf_expression_add (&shape->last_iteration,
+                       (struct wf_term){ .op = WF_INSN_CONSTANT });
 }
 
 /* Return the clause that the call at AT passes in the parameter NAME.  */
@@ -273,9 +308,7 @@ static void
 read_openmp (struct wf_flow *flow, const struct wf_code_facts *facts,
              struct wf_shape *shape)
 {
-  if (facts->levels & WARPFIT_LEVEL_WORKER)
-    shape->flags |= WARPFIT_SHAPE_MANY_WORKERS;
-  else if (!(facts->traits & WF_TRAIT_SEES_THREADS))
+  if (!(facts->traits & WF_TRAIT_SEES_THREADS))
     shape->flags |= WARPFIT_SHAPE_ONE_WORKER;
 
   for (uint32_t i = 0; i < flow->body.count; i++)
@@ -343,5 +376,6 @@ wf_shape_at_launch (const struct wf_shape *shape, enum wf_rewrite rewrite,
     result.flags |= WARPFIT_SHAPE_ATOMIC_FINISH;
   if (wf_expression_evaluate (&shape->last_iteration, memory, &last))
     result.gang_iterations = (int64_t) last < 0 ? 1 : last + 1;
+  wf_loop_range_at_launch (&shape->range, memory, &result);
   return result;
 }

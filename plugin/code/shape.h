@@ -43,6 +43,29 @@ struct wf_clause
   uint32_t value; /* Otherwise the constant, or zero for no clause.  */
 };
 
+/* What GCC's arithmetic for sharing out a gang loop is given.  */
+
+struct wf_loop_range
+{
+  /* The product of the loop's sizes that are compiled in, or zero if the rest
+     is unknown.  */
+  uint64_t compiled_threads;
+
+  struct wf_expression distance; /* From the loop's start to its bound.  */
+  struct wf_expression divisor;  /* Its step, times COMPILED_THREADS.  */
+  bool down, wide, always_runs;
+};
+
+/* GCC keeps only 16 bits of a constant num_gangs in the image's table.  This
+   says what that does, where the code does not show the whole count.  */
+
+enum wf_cut
+{
+  WF_CUT_NO,
+  WF_CUT_MAY_LOSE, /* Iterations may be skipped.  */
+  WF_CUT_LOSES     /* They are, in every launch.  */
+};
+
 struct wf_shape
 {
   bool known; /* The kernel was found, and its code was understood.  */
@@ -60,6 +83,10 @@ struct wf_shape
 
   /* One less than the iterations of the gang loop.  */
   struct wf_expression last_iteration;
+  struct wf_loop_range range;
+
+  uint32_t true_gangs; /* Unless zero, it takes the place of the table's.  */
+  enum wf_cut cut;
 
   /* For each kind of rewrite of the image: the dearest finish that is left,
      and how many of this kernel's compare-and-swap loops it replaces.  */
@@ -84,12 +111,5 @@ void wf_code_shape (struct wf_code *code, const char *name,
 struct warpfit_shape wf_shape_at_launch (const struct wf_shape *shape,
                                          enum wf_rewrite rewrite,
                                          const struct wf_launch_memory *memory);
-
-/* Return whether the OpenACC kernel NAME shares its work among more gangs than
-   SIZES give.  GCC keeps only 16 bits of a constant num_gangs in the image's
-   table.  CODE may be null.  */
-
-bool wf_code_gangs_were_cut (struct wf_code *code, const char *name,
-                             struct wf_compiled_sizes sizes);
 
 #endif

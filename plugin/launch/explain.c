@@ -7,6 +7,7 @@
 #include "support/arithmetic.h"
 #include "launch/dimensions.h"
 #include "launch/guard.h"
+#include "launch/loop-range.h"
 #include "occupancy/calculator.h"
 #include "support/sized.h"
 
@@ -111,6 +112,31 @@ say_local_limit (struct words *words, const struct wf_launch *launch)
          device->memory_bytes >> 20);
 }
 
+static void
+say_range_limit (struct words *words, const struct wf_launch *launch,
+                 const struct warpfit_plan *plan)
+{
+  const struct warpfit_shape *shape = wf_launch_shape (launch);
+
+  if (!wf_range_is_known (launch))
+    {
+      say (words, "a larger grid could overflow its 32-bit loop arithmetic");
+      return;
+    }
+  say (words,
+       "GCC adds its loop's step of %" PRIu64 ", for each thread that shares "
+       "the loop, to its range of %" PRIu64 ", and ",
+       shape->gang_loop_step, shape->gang_loop_range);
+  if (plan->exceeded)
+    say (words, "with %" PRIu64 " threads that overflows",
+         (uint64_t) plan->gangs * wf_range_gang_threads (launch, plan));
+  else
+    say (words, "more could overflow");
+  say (words, " %d bits", shape->flags & WARPFIT_SHAPE_WIDE_LOOP ? 64 : 32);
+  if (plan->exceeded)
+    say (words, ", so that iterations would be skipped");
+}
+
 /* State LIMIT, with its figures for the sizes in PLAN.  */
 
 static void
@@ -198,7 +224,7 @@ say_limit (struct words *words, const struct wf_launch *launch,
       say_local_limit (words, launch);
       break;
     case WARPFIT_LIMIT_LOOP_RANGE:
-      say (words, "a larger grid could overflow its 32-bit loop arithmetic");
+      say_range_limit (words, launch, plan);
       break;
     case WARPFIT_LIMIT_STACKS:
       say (words,
@@ -286,6 +312,9 @@ say_cure (struct words *words, const struct wf_launch *launch,
     say (words, "use a grid within those");
   else if (limit == WARPFIT_LIMIT_GRID)
     say (words, "use %u %ss or fewer", arch->grid_x, gang_name (launch));
+  else if (limit == WARPFIT_LIMIT_LOOP_RANGE)
+    say (words, "give the loop a 64-bit index, or count its iterations from 0 "
+                "by steps of 1");
   else if (limit == WARPFIT_LIMIT_STACKS)
     say (words, "free some of the GPU's memory");
   else if (limit == WARPFIT_LIMIT_BARRIERS
@@ -315,7 +344,7 @@ say_sizes (struct words *words, const struct wf_launch *launch,
   const struct warpfit_request *request = launch->request;
 
   if (plan->exceeded
-      & (WARPFIT_LIMIT_GRID | WARPFIT_LIMIT_STACKS
+      & (WARPFIT_LIMIT_GRID | WARPFIT_LIMIT_STACKS | WARPFIT_LIMIT_LOOP_RANGE
          | WARPFIT_LIMIT_WHOLE_CLUSTERS | WARPFIT_LIMIT_COOPERATIVE))
     {
       say_dimensions (words, plan->gangs, request->grid_y, request->grid_z);
@@ -372,8 +401,7 @@ say_reason (struct words *words, const struct wf_launch *launch,
       say_limit (words, launch, plan, limit);
       break;
     case WARPFIT_REASON_BEST_OCCUPANCY:
-      say (words, ", for the best occupancy%s",
-           launch->rules->least_workers ? " that costs no block" : "");
+      say (words, ", for the best occupancy");
       break;
     case WARPFIT_REASON_FEW_GANGS:
       say (words, ", the most that fit, since the %ss cannot fill the GPU",
@@ -396,6 +424,8 @@ say_reason (struct words *words, const struct wf_launch *launch,
       say_count (words, iterations, "iteration");
       break;
     case WARPFIT_REASON_AS_GCC:
+      if (asked)
+        say (words, ", cut from %" PRIu64, asked);
       say (words, ", as GCC's plugin chooses");
       break;
     case WARPFIT_REASON_WORKER_LOOP:
@@ -409,7 +439,7 @@ say_reason (struct words *words, const struct wf_launch *launch,
       say (words, ", since they finish one after another");
       break;
     case WARPFIT_REASON_LEAST_WORKERS:
-      say (words, ", since the code shows no use for more");
+      say (words, ", which programs may count on");
       break;
     case WARPFIT_REASON_ONE_WORKER:
       say (words, ", since the code starts no others");

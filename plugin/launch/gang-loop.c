@@ -13,6 +13,7 @@
 
 #include "launch/gcc-choice.h"
 #include "launch/heuristic.h"
+#include "launch/loop-range.h"
 #include "support/arithmetic.h"
 
 enum
@@ -96,22 +97,14 @@ wf_gang_loop_workers (const struct wf_launch *launch, uint32_t vector,
                       uint32_t most, uint32_t *reason)
 {
   struct wf_gcc_choice gcc = wf_gcc_openacc_sizes (launch, 0, vector);
-  uint32_t gangs = launch->request->gangs;
   uint32_t levels = loop_levels (launch);
   uint32_t workers = gcc.workers = wf_min (gcc.workers, most);
 
   *reason = WARPFIT_REASON_AS_GCC;
-  if (!levels)
+  if (!levels || launch->request->gangs)
     return workers;
 
-  if (gangs)
-    {
-      /* More workers shorten the path only while every gang stays resident. */
-      workers = wf_largest_resident (launch, vector, workers, most, gangs);
-      if (workers > gcc.workers)
-        *reason = WARPFIT_REASON_FEW_GANGS;
-    }
-  else if (!(levels & WARPFIT_LEVEL_WORKER))
+  if (!(levels & WARPFIT_LEVEL_WORKER))
     *reason = WARPFIT_REASON_WORKER_LOOP;
   else if (!has_flag (launch, WARPFIT_SHAPE_SERIAL_FINISH))
     {
@@ -191,9 +184,9 @@ serial_grid (const struct wf_launch *launch, uint64_t slices, uint32_t wave)
   return busy_gangs (slices, wave);
 }
 
-uint32_t
-wf_gang_loop_gangs (const struct wf_launch *launch,
-                    const struct warpfit_plan *plan, uint32_t *reason)
+static uint32_t
+best_grid (const struct wf_launch *launch, const struct warpfit_plan *plan,
+           uint32_t *reason)
 {
   uint32_t vector = plan->vector_length;
   uint32_t wave = wf_wave (launch, plan->workers * vector);
@@ -226,4 +219,22 @@ wf_gang_loop_gangs (const struct wf_launch *launch,
     }
   *reason = WARPFIT_REASON_AS_GCC;
   return gcc.gangs;
+}
+
+uint32_t
+wf_gang_loop_gangs (const struct wf_launch *launch,
+                    const struct warpfit_plan *plan, uint32_t *reason)
+{
+  const struct wf_driver *driver = launch->device->driver;
+  struct warpfit_plan best = *plan;
+
+  best.gangs = best_grid (launch, plan, reason);
+
+  /* That grid is never larger than GCC's, unless an old driver makes GCC's
+     small.  The guard looks after a range that is known.  */
+  if (!driver || driver->cuOccupancyMaxPotentialBlockSize
+      || wf_range_is_known (launch) || wf_safe_as_gcc (launch, &best))
+    return best.gangs;
+  *reason = WARPFIT_REASON_AS_GCC;
+  return wf_gcc_choice (launch).gangs;
 }

@@ -5,6 +5,7 @@
 #include "support/arithmetic.h"
 #include "launch/guard.h"
 #include "launch/heuristic.h"
+#include "launch/loop-range.h"
 
 enum
 {
@@ -98,6 +99,16 @@ for_openacc (const struct wf_launch *launch, uint32_t max_threads)
 /* GCC's plugin counts the blocks that fit by registers alone, and does not
    round those up to the unit in which they are allocated.  */
 
+uint32_t
+wf_gcc_openmp_blocks (const struct wf_launch *launch, uint32_t threads)
+{
+  uint64_t registers
+      = (uint64_t) wf_max (launch->kernel->registers, 1) * threads;
+
+  return (uint32_t) (launch->device->arch.regs_per_sm / registers)
+         * wf_max (launch->device->sm_count, 1);
+}
+
 static struct wf_gcc_choice
 for_openmp (const struct wf_launch *launch, uint32_t max_threads)
 {
@@ -105,11 +116,9 @@ for_openmp (const struct wf_launch *launch, uint32_t max_threads)
   uint32_t warps
       = wf_min (request->workers ? request->workers : OPENMP_DEFAULT_WARPS,
                 wf_max (max_threads / WF_WARP_SIZE, 1));
-  uint64_t block_regs
-      = (uint64_t) wf_max (launch->kernel->registers, 1) * WF_WARP_SIZE * warps;
-  uint32_t blocks = wf_min (request->gangs ? request->gangs : UINT32_MAX,
-                            launch->device->arch.regs_per_sm / block_regs
-                                * wf_max (launch->device->sm_count, 1));
+  uint32_t blocks
+      = wf_min (request->gangs ? request->gangs : UINT32_MAX,
+                wf_gcc_openmp_blocks (launch, warps * WF_WARP_SIZE));
   uint64_t stacks = (uint64_t) blocks * warps * launch->rules->stack_per_warp;
   bool aborts = blocks == 0
                 || (request->stack_memory && stacks > request->stack_memory);
@@ -126,4 +135,24 @@ wf_gcc_choice (const struct wf_launch *launch)
   if (launch->rules->stack_per_warp)
     return for_openmp (launch, max_threads);
   return for_openacc (launch, max_threads);
+}
+
+bool
+wf_safe_as_gcc (const struct wf_launch *launch, const struct warpfit_plan *plan)
+{
+  if (!launch->request->shape
+      || !(launch->rules->flags & WARPFIT_RULE_GCC_LOOPS))
+    return true;
+
+  struct wf_gcc_choice gcc = wf_gcc_choice (launch);
+  bool shared
+      = wf_launch_shape (launch)->gang_loop_levels & WARPFIT_LEVEL_WORKER;
+
+  /* Nothing is known of a loop that the workers have to themselves.  */
+  if (wf_range_is_known (launch))
+    return !wf_range_overflows (launch, plan)
+           && (shared || plan->workers <= gcc.workers);
+  return plan->workers <= gcc.workers
+         && (uint64_t) plan->gangs * (shared ? plan->workers : gcc.workers)
+                <= (uint64_t) gcc.gangs * gcc.workers;
 }

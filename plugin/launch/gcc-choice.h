@@ -23,4 +23,16 @@ struct wf_gcc_choice wf_gcc_choice (const struct wf_launch *launch);
 struct wf_gcc_choice wf_gcc_openacc_sizes (const struct wf_launch *launch,
                                            uint32_t workers, uint32_t vector);
 
+/* Return the most OpenMP blocks of THREADS threads that it launches.  */
+
+uint32_t wf_gcc_openmp_blocks (const struct wf_launch *launch,
+                               uint32_t threads);
+
+/* Return whether no loop of an OpenACC kernel that is right at GCC's sizes can
+   overflow at PLAN's: either its range is known to allow them, or no more
+   threads share it.  With no shape, the caller answers for that.  */
+
+bool wf_safe_as_gcc (const struct wf_launch *launch,
+                     const struct warpfit_plan *plan);
+
 #endif

@@ -4,13 +4,14 @@
 #include "launch/guard.h"
 
 #include "launch/dimensions.h"
+#include "launch/loop-range.h"
 #include "support/arithmetic.h"
 #include "occupancy/calculator.h"
 
 enum
 {
-  /* GCC's code adds the number of threads in the grid to a loop's trip count
-     in 32-bit signed arithmetic.  Each may have half of that range.  */
+  /* Where a loop's range is unknown, a step of 1 is assumed.  The range and the
+     threads that are added to it may then each have half of 31 bits.  */
   MAX_GRID_THREADS = 1 << 30
 };
 
@@ -169,6 +170,30 @@ fit_gangs (const struct wf_launch *launch, struct warpfit_plan *plan,
   return true;
 }
 
+/* Lower the gangs, and then the workers, until the gang loop does not overflow.
+   If it still does, the launch is refused only if it is sure to go wrong.  */
+
+static bool
+guard_loop_range (const struct wf_launch *launch, struct warpfit_plan *plan)
+{
+  if (!wf_range_overflows (launch, plan))
+    return true;
+  if (may_lower_gangs (launch->request))
+    cap_gangs (plan, wf_range_most_gangs (launch, plan),
+               WARPFIT_LIMIT_LOOP_RANGE);
+
+  struct warpfit_plan fewer = *plan;
+  while (fewer.workers > 1 && wf_range_overflows (launch, &fewer))
+    fewer.workers--;
+  if (!wf_range_overflows (launch, &fewer)
+      && cap_workers (launch, plan, fewer.workers, WARPFIT_LIMIT_LOOP_RANGE))
+    return true;
+
+  bool certain = wf_launch_shape (launch)->flags & WARPFIT_SHAPE_ALWAYS_RUNS;
+  plan->exceeded = certain ? WARPFIT_LIMIT_LOOP_RANGE : 0;
+  return !certain;
+}
+
 uint32_t
 wf_guard_max_cooperative (const struct wf_launch *launch, uint32_t threads)
 {
@@ -209,6 +234,8 @@ wf_guard_grid (const struct wf_launch *launch, struct warpfit_plan *plan)
   if ((launch->rules->flags & WARPFIT_RULE_GCC_LOOPS)
       && may_lower_gangs (request))
     cap_gangs (plan, MAX_GRID_THREADS / threads, WARPFIT_LIMIT_LOOP_RANGE);
+  if (!guard_loop_range (launch, plan))
+    return false;
   if (launch->rules->stack_per_warp && !guard_stacks (launch, plan))
     return false;
 

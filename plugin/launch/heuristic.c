@@ -5,6 +5,7 @@
 #include "launch/heuristic.h"
 
 #include "launch/gang-loop.h"
+#include "launch/gcc-choice.h"
 #include "support/arithmetic.h"
 
 enum
@@ -64,47 +65,34 @@ best_occupancy (const struct wf_launch *launch, uint32_t unit, uint32_t most)
   return best;
 }
 
-uint32_t
-wf_largest_resident (const struct wf_launch *launch, uint32_t unit,
-                     uint32_t least, uint32_t most, uint32_t gangs)
+/* Return the most units of UNIT threads, from LEAST to MOST, that a block can
+   have while GANGS blocks are resident, or LEAST if they cannot be.  */
+
+static uint32_t
+largest_resident (const struct wf_launch *launch, uint32_t unit, uint32_t least,
+                  uint32_t most, uint32_t gangs)
 {
   while (least < most && wf_wave (launch, (least + 1) * unit) >= gangs)
     least++;
   return least;
 }
 
-/* Choose for a runtime whose workers wait until the code asks for them.  Each
-   costs a stack, so they are raised above the rules' least only as far as
-   every gang stays resident, and not if the code was read and no such request
-   was found.  */
+/* Choose for a runtime whose workers wait until the code asks for them.  A
+   program can count them, so their number is always the same, unless nothing
+   in the code could tell.  */
 
 static uint32_t
-waiting_workers (const struct wf_launch *launch, uint32_t unit, uint32_t most,
+waiting_workers (const struct wf_launch *launch, uint32_t most,
                  uint32_t *reason)
 {
-  uint32_t flags = wf_launch_shape (launch)->flags;
-  uint32_t gangs = launch->request->gangs;
-  uint32_t least = wf_min (most, launch->rules->least_workers);
-
-  if ((flags & WARPFIT_SHAPE_ONE_WORKER) && gangs == 1)
+  if ((wf_launch_shape (launch)->flags & WARPFIT_SHAPE_ONE_WORKER)
+      && launch->request->gangs == 1)
     {
       *reason = WARPFIT_REASON_ONE_WORKER;
       return 1;
     }
-  if (launch->request->shape && !(flags & WARPFIT_SHAPE_MANY_WORKERS))
-    {
-      *reason = WARPFIT_REASON_LEAST_WORKERS;
-      return least;
-    }
-
-  uint32_t wave = wf_wave (launch, least * unit);
-  uint32_t count = wf_largest_resident (launch, unit, least, most, wave);
-  uint32_t largest
-      = gangs ? wf_largest_resident (launch, unit, count, most, gangs) : count;
-
-  *reason = largest > count ? WARPFIT_REASON_FEW_GANGS
-                            : WARPFIT_REASON_BEST_OCCUPANCY;
-  return largest;
+  *reason = WARPFIT_REASON_LEAST_WORKERS;
+  return wf_min (most, launch->rules->least_workers);
 }
 
 /* Choose by occupancy alone.  */
@@ -121,7 +109,7 @@ fullest_block (const struct wf_launch *launch, uint32_t unit, uint32_t most,
      A grid that is cut to one wave must not lose any gangs by that.  */
   if (gangs && gangs < wf_wave (launch, count * unit))
     largest = launch->rules->flags & WARPFIT_RULE_RESIDENT_GRID
-                  ? wf_largest_resident (launch, unit, count, most, gangs)
+                  ? largest_resident (launch, unit, count, most, gangs)
                   : most;
 
   *reason = largest > count ? WARPFIT_REASON_FEW_GANGS
@@ -145,8 +133,6 @@ search_block (const struct wf_launch *launch, uint32_t unit, uint32_t most)
 
   if (!request->workers && wf_gang_loop_applies (launch))
     count = wf_gang_loop_workers (launch, unit, most, &reason);
-  else if (!request->workers && launch->rules->least_workers)
-    count = waiting_workers (launch, unit, most, &reason);
   else
     count = fullest_block (launch, unit, most, &reason);
 
@@ -162,6 +148,10 @@ wf_propose_block (const struct wf_launch *launch, uint32_t unit, uint32_t most,
                   uint32_t *reason)
 {
   const struct warpfit_request *request = launch->request;
+
+  if (!request->workers && launch->rules->least_workers)
+    return waiting_workers (launch, most, reason);
+
   struct wf_proposal proposal = search_block (launch, unit, most);
   uint64_t busy
       = !request->workers && wf_gang_loop_applies (launch)
@@ -179,6 +169,26 @@ wf_propose_block (const struct wf_launch *launch, uint32_t unit, uint32_t most,
   return proposal.count;
 }
 
+/* A program can count its teams, and more of them than are resident even out
+   work that is uneven.  So GCC's grid is kept.  */
+
+static uint32_t
+gcc_teams (const struct wf_launch *launch, uint32_t threads, uint32_t *reason)
+{
+  const struct warpfit_request *request = launch->request;
+  uint32_t most = launch->kernel->registers
+                      ? wf_max (wf_gcc_openmp_blocks (launch, threads), 1)
+                      : wf_wave (launch, threads);
+
+  *reason = WARPFIT_REASON_REQUESTED;
+  if (request->gangs
+      && (request->gangs <= most
+          || !(request->flags & WARPFIT_MAY_LOWER_GANGS)))
+    return request->gangs;
+  *reason = WARPFIT_REASON_AS_GCC;
+  return most;
+}
+
 uint32_t
 wf_propose_gangs (const struct wf_launch *launch,
                   const struct warpfit_plan *plan, uint32_t *reason)
@@ -189,6 +199,9 @@ wf_propose_gangs (const struct wf_launch *launch,
     return wf_gang_loop_gangs (launch, plan, reason);
 
   uint32_t threads = plan->workers * plan->vector_length;
+  if (launch->rules->flags & WARPFIT_RULE_GCC_TEAMS)
+    return gcc_teams (launch, threads, reason);
+
   bool resident = launch->rules->flags & WARPFIT_RULE_RESIDENT_GRID;
   uint32_t wave = wf_wave (launch, threads);
   uint32_t gangs = request->gangs;

@@ -11,12 +11,6 @@
 
 uint32_t wf_wave (const struct wf_launch *launch, uint32_t threads);
 
-/* Return the most units of UNIT threads, from LEAST to MOST, that a block can
-   have while GANGS blocks are resident, or LEAST if they cannot be.  */
-
-uint32_t wf_largest_resident (const struct wf_launch *launch, uint32_t unit,
-                              uint32_t least, uint32_t most, uint32_t gangs);
-
 /* Return how many units of UNIT threads a block should have, from 1 to MOST,
    all of which can launch.  A unit is a worker if the request leaves those
    open, and otherwise one warp of each worker.  Store an enum warpfit_reason

@@ -21,7 +21,8 @@ read_shape (const struct warpfit_request *request,
       = WARPFIT_SHAPE_ONE_WORKER | WARPFIT_SHAPE_MANY_WORKERS;
   const uint32_t flags = WARPFIT_SHAPE_SERIAL_FINISH
                          | WARPFIT_SHAPE_ATOMIC_FINISH
-                         | WARPFIT_SHAPE_SHORT_STEPS | workers;
+                         | WARPFIT_SHAPE_SHORT_STEPS | WARPFIT_SHAPE_WIDE_LOOP
+                         | WARPFIT_SHAPE_ALWAYS_RUNS | workers;
   const struct warpfit_shape *shape
       = wf_sized_read (request->shape, &spare->shape, sizeof spare->shape);
 
@@ -45,8 +46,8 @@ wf_launch_read (const struct warpfit_device *device,
   const uint32_t request_flags = WARPFIT_MAY_LOWER_GANGS
                                  | WARPFIT_MAY_LOWER_WORKERS
                                  | WARPFIT_GUARD_ONLY | WARPFIT_COOPERATIVE;
-  const uint32_t rule_flags
-      = WARPFIT_RULE_RESIDENT_GRID | WARPFIT_RULE_GCC_LOOPS;
+  const uint32_t rule_flags = WARPFIT_RULE_RESIDENT_GRID
+                              | WARPFIT_RULE_GCC_LOOPS | WARPFIT_RULE_GCC_TEAMS;
 
   kernel = wf_kernel_read (kernel, &spare->kernel);
   request = wf_sized_read (request, &spare->request, sizeof spare->request);

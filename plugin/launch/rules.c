@@ -25,14 +25,14 @@ warpfit_rules_gcc_openmp (void)
 {
   /* An OpenMP thread is a warp, and the device runtime has room for 32 in a
      team.  A num_threads clause does not reach the plugin, and the device cuts
-     it down to the warps launched.  So a team needs at least the 8 threads
-     that GCC's plugin gives it.  */
+     it down to the warps launched.  One region can ask how many threads
+     there are for the next, and each thread takes its part of the heap.  So a
+     team gets the 8 threads that GCC's plugin gives it.  */
   static const struct warpfit_rules rules = {
     .size = sizeof rules,
     .stack_per_warp = 128 * 1024,
-    .waves = 1,
     .max_workers = 32,
-    .flags = WARPFIT_RULE_RESIDENT_GRID,
+    .flags = WARPFIT_RULE_GCC_TEAMS,
     .worker_name = "thread",
     .workers_clause = "thread_limit",
     .least_workers = 8,

@@ -39,7 +39,6 @@ examine (struct wf_code *code, const char *name, struct wf_compiled_sizes sizes)
 
   wf_code_shape (code, name, sizes, &shape);
   wf_shape_at_launch (&shape, WF_REWRITE_ALL, &memory);
-  wf_code_gangs_were_cut (code, name, sizes);
   wf_code_find_unreduced (code, name, &unreduced);
   kernels_known += shape.known;
 

@@ -13,10 +13,10 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 # Each line is a loop, and the gangs and workers that a curve makes best.  All
-# are candidates on an A100 at 32 registers: the fewest, the most, one between,
-# the heuristic's own, and none, for a flat curve.
+# are candidates on an A100 at 32 registers: the fewest, the most or others
+# between, the heuristic's own, and none, for a flat curve.
 curves='plain 432 1
-plain 55296 1
+plain 3456 1
 plain 1728 1
 plain 6912 1
 plain 0 0

@@ -269,27 +269,12 @@ check_openacc (uint64_t *seed, const char *name)
          "%s: a worker loop of its own gets at least GCC's workers", name);
 }
 
-/* Teams share the loop evenly.  Their threads share either each team's part,
-   or an inner loop.  */
-
-static uint64_t
-openmp_steps (const struct trial *trial, struct grid grid, bool inner)
-{
-  uint64_t busy
-      = trial->iterations < grid.gangs ? trial->iterations : grid.gangs;
-  uint64_t part = divide_up (trial->iterations, grid.gangs);
-
-  return divide_up (busy, wave (trial, grid.workers))
-         * (inner ? part * divide_up (trial->worker_iterations, grid.workers)
-                  : divide_up (part, grid.workers));
-}
-
 /* GCC's plugin takes 8 threads, and counts blocks by their registers.  */
 
 static void
 check_openmp (uint64_t *seed, const char *name)
 {
-  struct findings found = { 0 };
+  bool same = true;
   struct trial trial = { .gpu = name };
   struct warpfit_limits limits = limits_of (&trial);
 
@@ -307,17 +292,9 @@ check_openmp (uint64_t *seed, const char *name)
       gcc.gangs = limits.regs_per_sm
                   / (trial.kernel.registers * 32 * gcc.workers)
                   * limits.sm_count;
-      for (int j = 0; j < COUNTS; j++)
-        {
-          invent_counts (seed, &trial, j % 2 ? gcc : grid);
-          compare (&trial, openmp_steps (&trial, grid, j % 4 < 2),
-                   openmp_steps (&trial, gcc, j % 4 < 2), &found);
-        }
+      same &= grid.gangs == gcc.gangs && grid.workers == gcc.workers;
     }
-  printf ("%s: at worst %.4f of %u OpenMP counts\n", name, found.worst,
-          found.launches);
-  check (found.shorter && found.worst <= 1,
-         "%s: OpenMP costs no more steps than at GCC's sizes", name);
+  check (same, "%s: OpenMP has GCC's sizes", name);
 }
 
 static void

@@ -63,12 +63,10 @@ check_openacc_blocks (void)
           16 * 8 * 132, 2, 128, "");
 
   /* The best block has 20 warps, since two such fit.  */
-  expect ("a few gangs get the largest block", 48,
-          REQUEST (ACC, .gangs = 132, .vector_length = 32, LOOP (ALL)), 132, 32,
-          32, "the most that fit");
-  expect ("a block grows only while every gang is resident", 48,
-          REQUEST (ACC, .gangs = 133, .vector_length = 32, LOOP (ALL)), 133, 20,
-          32, "");
+  expect (
+      "a few gangs keep GCC's workers, which their loops are known to allow",
+      48, REQUEST (ACC, .gangs = 132, .vector_length = 32, LOOP (ALL)), 132, 20,
+      32, "20 workers, as GCC's plugin chooses");
   expect ("the largest block has a barrier for each worker", 32,
           REQUEST (ACC, .gangs = 1, .vector_length = 64), 1, 15, 64, "");
   expect ("OpenACC gangs are launched as asked", 32,
@@ -125,31 +123,34 @@ check_openacc_grids (void)
 static void
 check_openmp (void)
 {
-  expect ("OpenMP gets one wave", 32, REQUEST (OMP), 8 * 132, 8, 32, "1 wave");
-  expect ("an OpenMP team grows from 8 threads only if that costs no team", 72,
-          REQUEST (OMP), 3 * 132, 9, 32, "396 blocks, 1 wave");
-  expect ("a heavy OpenMP team gets all that fit", 168, REQUEST (OMP), 132, 12,
-          32, "12 threads");
-  expect ("teams below a wave all stay resident", 64,
-          REQUEST (OMP, .gangs = 390), 390, 10, 32, "the most that fit");
+  expect ("OpenMP gets GCC's sizes", 72, REQUEST (OMP), 3 * 132, 8, 32,
+          "396 blocks, as GCC's plugin chooses; 8 threads, which programs may");
+  expect ("even where more blocks are launched than are resident", 24,
+          REQUEST (OMP), 10 * 132, 8, 32, "");
+  expect ("whatever the trip count", 32, REQUEST (OMP, .iterations = 40),
+          8 * 132, 8, 32, "");
+  expect ("unknown registers give one wave", 0, REQUEST (OMP), 8 * 132, 8, 32,
+          "");
+  expect ("a few teams keep GCC's threads", 64, REQUEST (OMP, .gangs = 390),
+          390, 8, 32, "390 blocks, as given");
   expect ("a thread limit is kept to", 32, REQUEST (OMP, .workers = 3),
           21 * 132, 3, 32, "");
-  expect ("teams are cut to those that are resident", 32,
+  expect ("teams are cut as GCC's plugin cuts them", 32,
           REQUEST (OMP, .gangs = 1057), 1056, 8, 32, "cut from 1057");
-  expect ("one team stays one", 32, REQUEST (OMP, .gangs = 1), 1, 32, 32, "");
+  expect ("one team stays one", 32, REQUEST (OMP, .gangs = 1), 1, 8, 32, "");
   expect ("a region that starts no threads gets one", 72,
           REQUEST (OMP, .gangs = 1,
                    .shape = SHAPE (.flags = WARPFIT_SHAPE_ONE_WORKER)),
           1, 1, 32, "starts no others");
   expect ("teams that start no threads keep GCC's 8", 72,
           REQUEST (OMP, .shape = SHAPE (.flags = WARPFIT_SHAPE_ONE_WORKER)),
-          3 * 132, 8, 32, "no use for more");
+          3 * 132, 8, 32, "");
   expect ("code that is not understood keeps GCC's 8 threads", 72,
           REQUEST (OMP, .gangs = 1, .shape = SHAPE ()), 1, 8, 32, "");
-  expect ("a parallel region with no teams gets the largest block", 72,
+  expect ("a parallel region with no teams keeps them too", 72,
           REQUEST (OMP, .gangs = 1,
                    .shape = SHAPE (.flags = WARPFIT_SHAPE_MANY_WORKERS)),
-          1, 28, 32, "");
+          1, 8, 32, "");
 }
 
 static void
@@ -160,6 +161,15 @@ check_other_runtimes (void)
   expect ("everything open", 32, REQUEST (), 2112, 8, 32, "");
   expect ("a runtime's own waves", 32, REQUEST (.rules = &rules), 5 * 1056, 8,
           32, "5 waves");
+  const struct warpfit_rules resident
+      = { .size = sizeof resident, .flags = WARPFIT_RULE_RESIDENT_GRID };
+  expect ("a resident grid is cut to one wave", 32,
+          REQUEST (.rules = &resident, .gangs = 1057,
+                   .flags = WARPFIT_MAY_LOWER_GANGS),
+          1056, 8, 32, "cut from 1057");
+  expect ("its blocks grow only while every gang is resident", 64,
+          REQUEST (.rules = &resident, .gangs = 390), 390, 10, 32,
+          "the most that fit");
   expect ("an open vector", 32, REQUEST (.workers = 1), 2112, 1, 256,
           "256 threads, for the best");
   expect ("an open vector under 16 of GCC's workers", 32,

@@ -15,7 +15,6 @@ static const struct failure_case
 {
   const char *title, *program, *mode;
   const char *settings[3];
-  bool incurable; /* A warning is all that can be asked.  */
 } cases[] = {
   { .title = "stacks on a full GPU", "stacks-omp", "full", { LITTLE_MEMORY } },
   { .title = "stacks yield to data", "stacks-omp", "yield", { LITTLE_MEMORY } },
@@ -36,7 +35,7 @@ static const struct failure_case
   { .title = "another context", "context-omp", "" },
   { .title = "async launches pile up", "pile", "launches" },
   { .title = "waits pile up", "pile", "waits" },
-  { .title = "num_gangs(70000)", "gangs", "", .incurable = true },
+  { .title = "num_gangs(70000)", "gangs", "" },
 };
 
 static struct outcome
@@ -68,12 +67,9 @@ run_case (const struct failure_case *which, enum plugin plugin,
       = launch_case (plugin, which->program, which->mode, which->settings);
   char *words = last_words (&child);
 
-  if (which->incurable && strstr (child.err, "warpfit: "))
-    outcome->verdict = "warned";
-  else if (child.status == CASE_SOUND && !which->incurable)
+  if (child.status == CASE_SOUND)
     outcome->verdict = "sound";
-  /* A GCC that does not cut the gangs has nothing to be warned of.  */
-  else if (child.status == CASE_CANNOT_TELL || child.status == CASE_SOUND)
+  else if (child.status == CASE_CANNOT_TELL)
     outcome->verdict = "unsettled";
   else
     {

@@ -25,7 +25,7 @@ query (struct wf_kernel *kernel)
 }
 
 static void
-read_code (struct wf_kernel *kernel, bool gangs_given)
+read_code (struct wf_kernel *kernel)
 {
   struct wf_code *code = kernel->image->code;
   const char *name = kernel->entry->name;
@@ -34,7 +34,7 @@ read_code (struct wf_kernel *kernel, bool gangs_given)
       = { dim[WF_GANG], dim[WF_WORKER], dim[WF_VECTOR] };
 
   wf_code_shape (code, name, sizes, &kernel->shape);
-  if (!gangs_given && wf_code_gangs_were_cut (code, name, sizes))
+  if (kernel->shape.cut == WF_CUT_MAY_LOSE)
     wf_warn ("kernel '%s' may skip iterations and give wrong results: its "
              "constant num_gangs is above 65535, and GCC has cut that to %u; "
              "use 65535 or fewer, a value that is not constant, or no clause",
@@ -65,7 +65,7 @@ open_tuning (struct wf_kernel *kernel)
 }
 
 void
-wf_kernel_prepare (struct wf_kernel *kernel, bool gangs_given)
+wf_kernel_prepare (struct wf_kernel *kernel)
 {
   struct wf_gpu *gpu = kernel->image->gpu;
 
@@ -76,7 +76,7 @@ wf_kernel_prepare (struct wf_kernel *kernel, bool gangs_given)
   if (!kernel->ready)
     {
       query (kernel);
-      read_code (kernel, gangs_given);
+      read_code (kernel);
       if (wf_layer.tuning)
         open_tuning (kernel);
       if (wf_layer.settings.collect)

@@ -6,8 +6,8 @@
 #include "libgomp/image/image.h"
 
 /* Make KERNEL ready to be planned for, unless it is.  Its GPU's context is
-   current.  GANGS_GIVEN says that this launch has a run-time num_gangs.  */
+   current.  */
 
-void wf_kernel_prepare (struct wf_kernel *kernel, bool gangs_given);
+void wf_kernel_prepare (struct wf_kernel *kernel);
 
 #endif

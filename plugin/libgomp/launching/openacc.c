@@ -162,7 +162,7 @@ launch (struct wf_kernel *kernel, const struct call *call)
 
   if (call->queue)
     wf_pool_note_async (&gpu->pool);
-  wf_kernel_prepare (kernel, call->dims[WF_GANG] != 0);
+  wf_kernel_prepare (kernel);
   wf_sizes_choose (&sizes, read_call (kernel, call->dims), &memory);
 
   /* The driver finds room for a kernel's local variables only now.  */

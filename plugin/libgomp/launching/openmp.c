@@ -138,7 +138,7 @@ run_in_context (struct wf_kernel *kernel, void *variables, void **words)
   struct wf_gpu *gpu = kernel->image->gpu;
   struct wf_sizing sizes = { .kernel = kernel };
 
-  wf_kernel_prepare (kernel, false);
+  wf_kernel_prepare (kernel);
   wf_sizes_choose (&sizes, read_call (words, &sizes.trial), NULL);
 
   const char *call;

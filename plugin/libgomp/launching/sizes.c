@@ -3,6 +3,7 @@
 #include "libgomp/launching/sizes.h"
 
 #include "launch/gcc-choice.h"
+#include "launch/loop-range.h"
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/layer.h"
 #include "libgomp/reporting/launch-log.h"
@@ -41,11 +42,48 @@ refuse (const struct wf_sizing *sizes)
   wf_libgomp.fatal ("warpfit: %s.", text);
 }
 
+static void
+skip_timing (struct wf_sizing *sizes)
+{
+  if (sizes->timed)
+    wf_trial_skip (sizes->kernel->tuning, &sizes->trial);
+  sizes->timed = false;
+}
+
+/* Let pins, the tuner and profiles change the plan.  */
+
+static void
+tune (struct wf_sizing *sizes)
+{
+  struct warpfit_plan first = sizes->plan;
+
+  wf_tuning_choose (sizes->kernel->tuning, &sizes->launch, &sizes->plan,
+                    &sizes->trial);
+  sizes->timed = true;
+
+  /* Tuned sizes were checked for a launch that may have had another step.  */
+  if (sizes->trial.reason && wf_range_overflows (&sizes->launch, &sizes->plan))
+    {
+      skip_timing (sizes);
+      sizes->trial.reason = NULL;
+      sizes->plan = first;
+    }
+}
+
 void
 wf_sizes_choose (struct wf_sizing *sizes, struct wf_gcc_call call,
                  const struct wf_launch_memory *memory)
 {
   struct wf_kernel *kernel = sizes->kernel;
+
+  if (kernel->shape.cut == WF_CUT_LOSES)
+    wf_libgomp.fatal ("warpfit: kernel '%s' would skip iterations: its "
+                      "constant num_gangs is above 65535, and GCC has cut that "
+                      "to %u; use 65535 or fewer, a value that is not "
+                      "constant, or no clause.",
+                      kernel->attributes.name, call.gangs.compiled);
+  if (kernel->shape.true_gangs)
+    call.gangs.compiled = kernel->shape.true_gangs;
 
   sizes->shape
       = wf_shape_at_launch (&kernel->shape, kernel->image->rewrite, memory);
@@ -65,19 +103,7 @@ wf_sizes_choose (struct wf_sizing *sizes, struct wf_gcc_call call,
     refuse (sizes);
 
   if (kernel->tuning)
-    {
-      wf_tuning_choose (kernel->tuning, &sizes->launch, &sizes->plan,
-                        &sizes->trial);
-      sizes->timed = true;
-    }
-}
-
-static void
-skip_timing (struct wf_sizing *sizes)
-{
-  if (sizes->timed)
-    wf_trial_skip (sizes->kernel->tuning, &sizes->trial);
-  sizes->timed = false;
+    tune (sizes);
 }
 
 void

@@ -2,6 +2,7 @@
 
 #include "tune/search/candidates.h"
 
+#include "launch/gcc-choice.h"
 #include "occupancy/device.h"
 #include "support/arithmetic.h"
 
@@ -47,6 +48,18 @@ is_allowed (const struct wf_problem *problem, struct wf_sizes sizes)
              || threads <= grid_threads (first, vector_length));
 }
 
+static bool
+is_safe (const struct wf_problem *problem, const struct warpfit_plan *plan)
+{
+  struct wf_launch_spare spare;
+  struct wf_launch launch;
+
+  return wf_same_sizes (wf_plan_sizes (plan), wf_plan_sizes (problem->first))
+         || (wf_launch_read (problem->device, problem->kernel, problem->request,
+                             &spare, &launch)
+             && wf_safe_as_gcc (&launch, plan));
+}
+
 bool
 wf_candidate_plan (const struct wf_problem *problem, struct wf_sizes sizes,
                    struct warpfit_plan *plan)
@@ -62,7 +75,7 @@ wf_candidate_plan (const struct wf_problem *problem, struct wf_sizes sizes,
       || warpfit_plan_launch (problem->device, problem->kernel, &exact,
                               &checked)
              != WARPFIT_OK
-      || checked.gangs != sizes.gangs)
+      || checked.gangs != sizes.gangs || !is_safe (problem, &checked))
     return false;
 
   *plan = checked;

@@ -178,6 +178,8 @@ static CUresult
 check_openacc (const struct launch *launch)
 {
   const struct CUfunc_st *function = launch->function;
+
+  /* The image has only the low 16 bits of a count of gangs.  */
   const struct
   {
     const char *name;
@@ -191,7 +193,7 @@ check_openacc (const struct launch *launch)
       = function->workers == 1 && function->symbol->routine->reads_worker;
 
   for (size_t i = packed ? 2 : 0; i < 3; i++)
-    if (axes[i].compiled && axes[i].compiled != axes[i].launched)
+    if (axes[i].compiled && axes[i].compiled != (uint16_t) axes[i].launched)
       return reject (launch, CUDA_ERROR_LAUNCH_FAILED,
                      "was compiled for %s(%u) and launched with %u",
                      axes[i].name, axes[i].compiled, axes[i].launched);

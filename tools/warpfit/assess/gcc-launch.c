@@ -96,13 +96,15 @@ read_openmp (const struct wf_shape *shape, const struct warpfit_device *device,
   bool threads
       = take_clause (thread_limit, WF_RUN_THREAD_LIMIT, &call->workers, run);
 
-  /* Each size bears on the other: a few teams get larger blocks, and fewer
-     large blocks are resident.  One for each SM always is.  */
+  /* Fewer large blocks are launched, though one for each SM always is.  A lone
+     team that starts no threads gets one.  */
   bool resident = call->gangs.clause
                   && call->gangs.clause <= wf_max (device->sm_count, 1);
   run->decides_gangs = teams || (threads && !resident);
   run->decides_workers
-      = threads || (teams && !call->workers.compiled && !call->workers.clause);
+      = threads
+        || (teams && (shape->flags & WARPFIT_SHAPE_ONE_WORKER)
+            && !call->workers.compiled && !call->workers.clause);
 }
 
 /* OpenACC code is the same whether a size is open or a variable's value.  */
@@ -155,6 +157,8 @@ wf_request_as_gcc (struct wf_verdict *verdict,
       *shape = wf_shape_at_launch (verdict->shape,
                                    wf_rewrite_for (device->arch.major), NULL);
       call.shape = shape;
+      if (verdict->shape->true_gangs)
+        call.gangs.compiled = verdict->shape->true_gangs;
       if (call.openmp)
         read_openmp (verdict->shape, device, &call, &verdict->run);
       else
