@@ -184,7 +184,12 @@ wf_why_undecided (enum wf_finding_kind kind, const struct wf_verdict *verdict,
   bool by_gcc = verdict->record.model != WF_OFFLOAD_NONE;
   uint32_t gangs = verdict->request.gangs;
 
-  if (verdict->outcome == WF_CANNOT_LAUNCH || kind >= WF_FINDING_NEARER_ARCH)
+  if (verdict->outcome == WF_CANNOT_LAUNCH)
+    return NULL;
+  if (kind == WF_FINDING_NEARER_ARCH && !by_gcc
+      && verdict->record.arch == WF_UNSTATED)
+    return "this file names no architecture";
+  if (kind >= WF_FINDING_NEARER_ARCH)
     return NULL;
   if (kind == WF_FINDING_SPILLS)
     return why_spills_unknown (verdict);
@@ -195,6 +200,11 @@ wf_why_undecided (enum wf_finding_kind kind, const struct wf_verdict *verdict,
            "executable";
   if (shape && !shape->known)
     return "its code is of a form that warpfit does not know";
+  if (kind == WF_FINDING_ONE_WARP && verdict->record.kind == WF_IMAGE_LOG
+      && !verdict->kernel.max_threads
+      && (!verdict->request.workers || verdict->threads <= WF_WARP_SIZE))
+    return "a log does not state launch bounds; give the binary, or "
+           "--launch-bound";
   if (kind == WF_FINDING_FEW_GANGS && !device->sm_count && gangs
       && (!shape || shape->levels & WARPFIT_LEVEL_GANG))
     return "the count of SMs is unknown; give --device or --sms";
