@@ -48,10 +48,22 @@ release (void *data, uint64_t address)
 }
 
 static void
-warn (const char *text)
+show (const struct wf_defect *defect, const struct wf_place places[2],
+      const char *text)
 {
+  (void) defect;
+  (void) places;
   (void) text;
 }
+
+static struct wf_place
+keep_place (const char *kernel, const char *file, uint32_t line)
+{
+  (void) file;
+  return (struct wf_place){ kernel, NULL, line };
+}
+
+static const struct wf_reporter reporter = { show, keep_place, NULL };
 
 static void
 run (struct wf_linked_code *program, const struct wf_definition *kernel,
@@ -69,7 +81,7 @@ run (struct wf_linked_code *program, const struct wf_definition *kernel,
           .stack_limit = 1024,
           .check_races = check_races,
           .step_limit = STEP_LIMIT,
-          .warn = warn };
+          .reporter = &reporter };
 
   for (size_t i = 0; i < slots; i++)
     parameters[i] = (uintptr_t) memory;

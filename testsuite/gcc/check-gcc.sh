@@ -13,7 +13,8 @@
 #   GCC_TESTS_DIR  where the source and the compiled programs are kept, so that
 #                  a later run only runs them; build trees may share it
 #   TESTS          a regular expression that picks tests by name
-#   RUNS           some of "gcc warpfit off races"; the first three by default
+#   RUNS           some of "gcc warpfit off races data late"; the first three by
+#                  default
 #   GPU            the GPU to simulate
 #   JOBS           how many tests run at once
 #   TIME_LIMIT     the seconds of CPU time that a program may take
@@ -62,7 +63,7 @@ done
 command -v runtest > /dev/null || fail "DejaGnu's runtest is not on PATH"
 [[ $jobs =~ ^[1-9][0-9]*$ ]] || fail "JOBS must be a positive number"
 for run in "${runs[@]}"; do
-  [[ $run =~ ^(gcc|warpfit|off|races)$ ]] || fail "RUNS has no run named $run"
+  [[ $run =~ ^(gcc|warpfit|off|races|data|late)$ ]] || fail "RUNS has no run named $run"
 done
 
 # With NVIDIA's header, the tests that call the driver themselves run too.
@@ -108,7 +109,8 @@ settings() {
   case $1 in
     gcc) path=$library_path ours=0 ;;
     off) words=WARPFIT_POLICY=off ;;
-    races) words=WARPFIT_SIM_CHECK=races ;;
+    races | data) words=WARPFIT_SIM_CHECK=$1 ;;
+    late) words=WARPFIT_SIM_REJOIN=late ;;
   esac
 
   cat << EOF
@@ -190,5 +192,12 @@ done
 printf '\nGCC %s, on a simulated %s; the .sum and .log files are in %s\n' \
   "$version" "$gpu" "$work"
 cd "$work"
+for run in "${runs[@]}"; do
+  [[ $run != data ]] ||
+    printf 'Under --check data: %d warnings of lost stores, %d of old data and %d of copies back\n' \
+      "$(grep -c 'warning: .* are lost: ' data.log)" \
+      "$(grep -c 'warning: .* is out of date: ' data.log)" \
+      "$(grep -c 'warning: .* is copied back ' data.log)"
+done
 awk -v major="${version%%.*}" -v runs="${runs[*]}" -v failures="$failures" \
   -v differences="$differences" -f "$here/judge.awk"

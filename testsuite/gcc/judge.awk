@@ -13,7 +13,8 @@ function read_lists(    row, i) {
   while ((getline < failures) > 0)
     if (!/^#/ && split($0, row, "\t") == 4 && row[2] ~ "(^|,)" major "(,|$)")
       for (i = 1; i <= run_count; i++)
-        if (row[3] != "race" || run_names[i] == "races")
+        if ((row[3] != "race" || run_names[i] == "races") \
+            && (row[3] != "data" || run_names[i] == "data"))
           may_fail[run_names[i], row[1]] = row[3] ": " row[4]
 }
 
@@ -61,11 +62,11 @@ function unlike_listed(run, name) {
 
 # Return what is wrong with the result of the test NAME in RUN, or "".
 function complaint(run, name) {
-  if (name in may_differ && (run == "warpfit" || run == "races"))
+  if (name in may_differ && run != "gcc" && run != "off")
     return unlike_listed(run, name)
   if (failed[run, name] && !((run, name) in may_fail))
     return "fails: " said[run, name]
-  if (failed[run, name] && may_fail[run, name] ~ /^race: /)
+  if (failed[run, name] && may_fail[run, name] ~ /^(race|data): /)
     return ""
   if (run == "gcc" || !("gcc" in programs))
     return ""

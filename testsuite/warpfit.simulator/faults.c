@@ -77,6 +77,8 @@ start (void)
   cuStreamCreate (&stream, 0);
   cuStreamCreate (&other_stream, 0);
   cuMemAlloc_v2 (&block, 16);
+  cuMemcpyHtoD_v2 (block, (char[16]){ 0 }, 16);
+  cuCtxSynchronize ();
   cuMemAlloc_v2 (&parameters[1], STACKS * STACK_BYTES);
   parameters[0] = block;
   parameters[2] = STACK_BYTES;

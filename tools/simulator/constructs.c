@@ -3,6 +3,7 @@
 
 #include "simulator/constructs.h"
 
+#include "simulator/checks/arrays.h"
 #include "simulator/libgomp.h"
 #include "simulator/output.h"
 #include "simulator/region.h"
@@ -13,6 +14,7 @@
 enum
 {
   TARGET_NOWAIT = 1,
+  TARGET_EXIT_DATA = 2,
 
   /* An OpenACC launch ends in a list of tags, up to one that is zero.  Each has
      a code and an operand, and some are followed by integers.  */
@@ -28,6 +30,15 @@ typedef void parallel_fn (int flags, wf_sim_region_fn *region, size_t count,
                           void **addresses, size_t *sizes,
                           unsigned short *kinds, ...);
 
+typedef void acc_enter_fn (int flags, size_t count, void **addresses,
+                           size_t *sizes, unsigned short *kinds, int async,
+                           int waits, ...);
+typedef void omp_enter_fn (int device, size_t count, void **addresses,
+                           size_t *sizes, unsigned short *kinds, unsigned flags,
+                           void **depend);
+
+WF_SIM_EXPORT acc_enter_fn GOACC_enter_data;
+WF_SIM_EXPORT omp_enter_fn GOMP_target_enter_exit_data;
 WF_SIM_EXPORT parallel_fn GOACC_parallel_keyed;
 WF_SIM_EXPORT wf_sim_target_fn GOMP_target_ext;
 
@@ -40,15 +51,23 @@ wf_sim_construct (void)
   return &current;
 }
 
+uint64_t
+wf_sim_note_allocation (void)
+{
+  current.has_allocated = true;
+  return current.origin.number;
+}
+
 struct wf_sim_construct
-wf_sim_enter_construct (wf_sim_region_fn *region, size_t count,
-                        void *const *addresses, const size_t *sizes,
-                        const unsigned short *kinds)
+wf_sim_enter_construct (struct wf_sim_origin origin, wf_sim_region_fn *region,
+                        size_t count, void *const *addresses,
+                        const size_t *sizes, const unsigned short *kinds)
 {
   struct wf_sim_construct outer = current;
 
-  current = (struct wf_sim_construct){ ++entries, region, count,
-                                       addresses, sizes,  kinds };
+  origin.number = ++entries;
+  current = (struct wf_sim_construct){ origin, region, count, addresses,
+                                       sizes,  kinds,  false };
   return outer;
 }
 
@@ -70,7 +89,8 @@ GOMP_target_ext (int device, wf_sim_region_fn *region, size_t count,
     return;
 
   struct wf_sim_construct outer
-      = wf_sim_enter_construct (region, count, addresses, sizes, kinds);
+      = wf_sim_enter_construct (WF_SIM_ORIGIN (WF_SIM_COMPUTE, true), region,
+                                count, addresses, sizes, kinds);
 
   /* With either clause, libgomp may run other constructs meanwhile.  */
   if (flags & TARGET_NOWAIT || depend)
@@ -78,6 +98,32 @@ GOMP_target_ext (int device, wf_sim_region_fn *region, size_t count,
   real (device, region, count, addresses, sizes, kinds, flags, depend,
         arguments);
   wf_sim_leave_construct (&outer);
+}
+
+void
+GOMP_target_enter_exit_data (int device, size_t count, void **addresses,
+                             size_t *sizes, unsigned short *kinds,
+                             unsigned flags, void **depend)
+{
+  omp_enter_fn *real = wf_sim_libgomp (WF_SIM_GOMP_TARGET_ENTER);
+  struct wf_sim_construct outer
+      = wf_sim_enter_construct (WF_SIM_ORIGIN (WF_SIM_ENTER_DATA, true), NULL,
+                                count, addresses, sizes, kinds);
+
+  if (flags & (TARGET_NOWAIT | TARGET_EXIT_DATA) || depend)
+    current = (struct wf_sim_construct){ 0 };
+  real (device, count, addresses, sizes, kinds, flags, depend);
+  wf_sim_find_arrays (&current, device);
+  wf_sim_leave_construct (&outer);
+}
+
+static void
+check_waits (size_t used, unsigned waits)
+{
+  if (used + waits < MAX_WORDS)
+    return;
+  wf_sim_complain ("a construct cannot wait for %u queues here", waits);
+  exit (EXIT_FAILURE);
 }
 
 static unsigned
@@ -120,12 +166,7 @@ GOACC_parallel_keyed (int flags, wf_sim_region_fn *region, size_t count,
   va_start (ap, kinds);
   for (unsigned tag; (tag = va_arg (ap, unsigned));)
     {
-      if (used + words_after (tag) + 1 >= MAX_WORDS)
-        {
-          wf_sim_complain ("a construct cannot wait for %u queues here",
-                           words_after (tag));
-          exit (EXIT_FAILURE);
-        }
+      check_waits (used + 1, words_after (tag));
       words[used++] = tag;
       for (unsigned left = words_after (tag); left; left--)
         words[used++] = va_arg (ap, unsigned);
@@ -133,8 +174,32 @@ GOACC_parallel_keyed (int flags, wf_sim_region_fn *region, size_t count,
   va_end (ap);
 
   struct wf_sim_construct outer
-      = wf_sim_enter_construct (region, count, addresses, sizes, kinds);
+      = wf_sim_enter_construct (WF_SIM_ORIGIN (WF_SIM_COMPUTE, false), region,
+                                count, addresses, sizes, kinds);
   real (flags, region, count, addresses, sizes, kinds, SIXTY_FOUR (words),
         SIXTY_FOUR (words + 64));
+  wf_sim_leave_construct (&outer);
+}
+
+void
+GOACC_enter_data (int flags, size_t count, void **addresses, size_t *sizes,
+                  unsigned short *kinds, int async, int waits, ...)
+{
+  acc_enter_fn *real = wf_sim_libgomp (WF_SIM_GOMP_ACC_ENTER);
+  int words[MAX_WORDS] = { 0 };
+  va_list ap;
+
+  check_waits (0, waits < 0 ? 0 : (unsigned) waits);
+  va_start (ap, waits);
+  for (int i = 0; i < waits; i++)
+    words[i] = va_arg (ap, int);
+  va_end (ap);
+
+  struct wf_sim_construct outer
+      = wf_sim_enter_construct (WF_SIM_ORIGIN (WF_SIM_ENTER_DATA, false), NULL,
+                                count, addresses, sizes, kinds);
+  real (flags, count, addresses, sizes, kinds, async, waits, SIXTY_FOUR (words),
+        SIXTY_FOUR (words + 64));
+  wf_sim_find_arrays (&current, flags);
   wf_sim_leave_construct (&outer);
 }

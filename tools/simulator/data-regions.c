@@ -3,17 +3,15 @@
 
 #include "simulator/data-regions.h"
 
-#include "simulator/constructs.h"
+#include "simulator/checks/arrays.h"
 #include "simulator/libgomp.h"
 #include "simulator/output.h"
 
 #include <stdlib.h>
 
-typedef void start_fn (int device, size_t count, void **addresses,
-                       size_t *sizes, unsigned short *kinds);
 typedef void end_fn (void);
 
-WF_SIM_EXPORT start_fn GOACC_data_start, GOMP_target_data_ext;
+WF_SIM_EXPORT wf_sim_data_fn GOACC_data_start, GOMP_target_data_ext;
 WF_SIM_EXPORT end_fn GOACC_data_end, GOMP_target_end_data;
 
 struct data_region
@@ -77,7 +75,8 @@ record (const struct wf_sim_construct *construct)
 
   if (!region)
     return;
-  *region = (struct data_region){ innermost, depth, construct->number, 0 };
+  *region
+      = (struct data_region){ innermost, depth, construct->origin.number, 0 };
   for (size_t i = 0; i < construct->count; i++)
     {
       struct wf_mapping mapping = wf_sim_mapping (construct, i);
@@ -97,16 +96,18 @@ record (const struct wf_sim_construct *construct)
 }
 
 static void
-start (enum wf_sim_gomp_call call, int device, size_t count, void **addresses,
+start (struct wf_sim_origin origin, int device, size_t count, void **addresses,
        size_t *sizes, unsigned short *kinds)
 {
-  start_fn *real = wf_sim_libgomp (call);
+  wf_sim_data_fn *real = wf_sim_libgomp (
+      origin.is_openmp ? WF_SIM_GOMP_TARGET_DATA : WF_SIM_GOMP_ACC_DATA);
   struct wf_sim_construct outer
-      = wf_sim_enter_construct (NULL, count, addresses, sizes, kinds);
+      = wf_sim_enter_construct (origin, NULL, count, addresses, sizes, kinds);
 
   depth++;
   record (wf_sim_construct ());
   real (device, count, addresses, sizes, kinds);
+  wf_sim_find_arrays (wf_sim_construct (), device);
   wf_sim_leave_construct (&outer);
 }
 
@@ -129,14 +130,16 @@ void
 GOACC_data_start (int device, size_t count, void **addresses, size_t *sizes,
                   unsigned short *kinds)
 {
-  start (WF_SIM_GOMP_ACC_DATA, device, count, addresses, sizes, kinds);
+  start (WF_SIM_ORIGIN (WF_SIM_DATA_REGION, false), device, count, addresses,
+         sizes, kinds);
 }
 
 void
 GOMP_target_data_ext (int device, size_t count, void **addresses, size_t *sizes,
                       unsigned short *kinds)
 {
-  start (WF_SIM_GOMP_TARGET_DATA, device, count, addresses, sizes, kinds);
+  start (WF_SIM_ORIGIN (WF_SIM_DATA_REGION, true), device, count, addresses,
+         sizes, kinds);
 }
 
 void

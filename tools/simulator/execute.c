@@ -1,15 +1,14 @@
-/* Running a kernel's own code on a simulated GPU, and ending the program if
-   that goes wrong.  */
+/* Running a kernel's own code on a simulated GPU.  */
 
 #include "simulator/execute.h"
 
+#include "simulator/checks/arrays.h"
+#include "simulator/checks/defects.h"
 #include "simulator/driver/contexts.h"
 #include "simulator/driver/device.h"
 #include "simulator/output.h"
-#include "simulator/reductions.h"
 #include "simulator/settings.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +18,8 @@ enum
   HEAP_ALIGNMENT = 16
 };
 
-static atomic_bool program_failed;
+static const struct wf_reporter reporter
+    = { wf_sim_show_defect, wf_sim_keep_place, wf_sim_note_source };
 
 static bool
 describe (const struct wf_sim_kernel_run *run, const struct wf_sim_block *block,
@@ -28,7 +28,7 @@ describe (const struct wf_sim_kernel_run *run, const struct wf_sim_block *block,
   if (!block)
     return false;
   *region = block->region;
-  region->fresh = run->construct && region->construct == run->construct;
+  region->fresh = run->origin.number && region->construct == run->origin.number;
   region->foreign = block->space != WF_SIM_PINNED
                     && block->object.context != run->function->object.context;
   return true;
@@ -87,12 +87,6 @@ release (void *run, uint64_t address)
 }
 
 static void
-warn (const char *text)
-{
-  wf_sim_complain_at_length ("warning", text);
-}
-
-static void
 fail (CUfunction function, enum wf_outcome outcome, const char *message)
 {
   CUcontext context = function->object.context;
@@ -108,22 +102,27 @@ fail (CUfunction function, enum wf_outcome outcome, const char *message)
                      : outcome == WF_ABORTED   ? CUDA_ERROR_LAUNCH_FAILED
                                                : CUDA_ERROR_OUT_OF_MEMORY;
   if (function->language != WF_SIM_NOT_GCC)
-    program_failed = true;
+    wf_sim_note_fault ();
 }
 
-/* Fail FUNCTION, which has just run, if an inner loop lacks a reduction.  */
+/* Without its reduction, a loop may have been removed by the compiler.  */
 
-static void
-check_reductions (CUfunction function)
+static bool
+has_effect (const struct wf_routine *kernel)
 {
-  if (function->language != WF_SIM_OPENACC || function->reductions_checked)
-    return;
-  function->reductions_checked = true;
-
-  char *message = wf_sim_missing_reduction (function);
-  if (message)
-    fail (function, WF_ABORTED, message);
-  free (message);
+  for (size_t i = 0; i < kernel->code.count; i++)
+    switch (kernel->code.items[i].opcode)
+      {
+      case WF_OP_STORE:
+      case WF_OP_ATOMIC:
+      case WF_OP_CALL:
+      case WF_OP_TRAP:
+      case WF_OP_CLOCK:
+        return true;
+      default:
+        break;
+      }
+  return false;
 }
 
 void
@@ -142,15 +141,25 @@ wf_sim_run_code (struct wf_sim_work *work)
           .mappings = run->mappings,
           .mapping_count = run->mapping_count,
           .check_races = wf_sim_settings.check_races,
+          .check_data = wf_sim_settings.check_data,
           .rejoins_late = wf_sim_settings.rejoins_late,
           .all_cores = wf_sim_settings.all_cores,
           .waits_for_host = work->needs_thread,
-          .warn = warn };
+          .reporter = &reporter };
 
   memcpy (launch.grid, run->grid, sizeof launch.grid);
   memcpy (launch.block, run->block, sizeof launch.block);
   pthread_mutex_lock (&wf_sim_lock);
   launch.stack_limit = function->object.context->limits[WF_SIM_STACK_LIMIT];
+  launch.heap_limit = function->object.context->limits[WF_SIM_HEAP_LIMIT];
+  launch.heap_used = function->object.context->heap_bytes;
+  if (run->mapping_count && function->symbol->routine->parameter_slots
+      && run->parameters[0] % sizeof (uint64_t) == 0
+      && wf_sim_block_at (run->parameters[0],
+                          run->mapping_count * sizeof (uint64_t)))
+    wf_sim_record_arrays (&run->origin, run->mappings,
+                          wf_sim_pointer (run->parameters[0]),
+                          run->mapping_count);
   launch.resident_blocks
       = wf_sim_settings.gpu.sm_count
         * wf_sim_blocks_per_sm (function,
@@ -161,12 +170,14 @@ wf_sim_run_code (struct wf_sim_work *work)
   struct wf_execution execution = wf_execute (&launch);
 
   pthread_mutex_lock (&wf_sim_lock);
+  if (launch.check_races && function->language == WF_SIM_OPENACC
+      && !function->counts.warp_instructions
+      && !has_effect (function->symbol->routine))
+    wf_sim_warn_of_no_effect (function->symbol->name, run->origin.directive);
   wf_add_counts (&function->counts, &execution.counts);
   work->real_ns = execution.watched_cycles * 1000 / (WF_SIM_CLOCK_KHZ / 1000);
   if (execution.outcome != WF_FINISHED)
     fail (function, execution.outcome, execution.message);
-  else if (launch.check_races)
-    check_reductions (function);
   pthread_mutex_unlock (&wf_sim_lock);
   free (execution.message);
 }
@@ -220,20 +231,4 @@ wf_sim_report_read_only (CUcontext context, CUdeviceptr to, CUdeviceptr from,
   if (fclose (out) == 0)
     wf_sim_complain_at_length ("fault", text);
   free (text);
-}
-
-/* The C library lets a handler call exit, and goes on with the others.  */
-
-static void
-correct_status (int status, void *unused)
-{
-  (void) unused;
-  if (status == EXIT_SUCCESS && program_failed)
-    exit (EXIT_FAILURE);
-}
-
-void
-wf_sim_watch_exit_status (void)
-{
-  on_exit (correct_status, NULL);
 }

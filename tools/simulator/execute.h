@@ -1,9 +1,9 @@
-/* Running a kernel's own code on a simulated GPU, and ending the program if
-   that goes wrong.  */
+/* Running a kernel's own code on a simulated GPU.  */
 
 #ifndef WF_SIM_EXECUTE_H
 #define WF_SIM_EXECUTE_H
 
+#include "simulator/constructs.h"
 #include "simulator/driver/module.h"
 
 /* A launch that waits in a stream.  */
@@ -16,7 +16,7 @@ struct wf_sim_kernel_run
   uint64_t stacks, stack_bytes; /* For OpenMP.  */
 
   /* From the construct that launched it, if that was seen.  */
-  uint64_t construct;
+  struct wf_sim_origin origin;
   struct wf_mapping *mappings;
   size_t mapping_count;
 
@@ -31,10 +31,5 @@ void wf_sim_run_code (struct wf_sim_work *work);
 
 void wf_sim_report_read_only (CUcontext context, CUdeviceptr to,
                               CUdeviceptr from, size_t size);
-
-/* See that a GCC program that has had a fault does not end with status 0, as
-   it could if it never waits for the kernel.  */
-
-void wf_sim_watch_exit_status (void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "simulator/settings.h"
 
+#include "ptx/parser.h"
 #include "simulator/output.h"
 #include "simulator/times.h"
 #include "system/sizes.h"
@@ -286,6 +287,95 @@ read_failures (const char *name, struct wf_sim_settings *settings)
 }
 
 static void
+read_checks (const char *name, struct wf_sim_settings *settings)
+{
+  bool races = false, data = false;
+  size_t length;
+
+  for (const char *rest = setting (name); rest && *rest;
+       rest += length + (rest[length] != '\0'))
+    {
+      struct wf_ptx_span word = { rest, length = strcspn (rest, ",") };
+      bool all = wf_ptx_span_is (word, "all");
+
+      if (all || wf_ptx_span_is (word, "races"))
+        races = true;
+      if (all || wf_ptx_span_is (word, "data"))
+        data = true;
+      else if (!wf_ptx_span_is (word, "races")
+               && !wf_ptx_span_is (word, "memory"))
+        {
+          reject (name,
+                  "expected memory, races, data or all, or a list of them");
+          return;
+        }
+    }
+  if (settings->on_host && (races || data))
+    reject (name, "only device code is checked");
+  settings->check_races = races && !settings->on_host;
+  settings->check_data = data && !settings->on_host;
+}
+
+/* Add the suppression on LINE of its file, if it has one.  Return what is
+   wrong, or null.  */
+
+static const char *
+add_suppression (char *line, struct wf_sim_settings *settings)
+{
+  static const char blanks[] = " \t\r\n", byte_order_mark[] = "\xef\xbb\xbf";
+  static size_t room;
+  struct wf_sim_suppression rule = { 0 };
+
+  line += wf_starts_with (line, byte_order_mark) ? strlen (byte_order_mark) : 0;
+  line += strspn (line, blanks);
+
+  /* A comma may come with a place that is copied from a message.  */
+  size_t length = strcspn (line, "#");
+  while (length && strchr (" \t\r\n,", line[length - 1]))
+    length--;
+  line[length] = '\0';
+  if (!length)
+    return NULL;
+
+  char *colon = strrchr (line, ':');
+  if (colon
+      && wf_parse_u64 (colon + 1 + strspn (colon + 1, blanks), UINT32_MAX,
+                       &rule.line))
+    *colon = '\0';
+  if (!(rule.pattern = strdup (line))
+      || !wf_array_reserve (&settings->suppressions, &room,
+                            settings->suppression_count + 1, sizeof rule))
+    {
+      free (rule.pattern);
+      return strerror (ENOMEM);
+    }
+  settings->suppressions[settings->suppression_count++] = rule;
+  return NULL;
+}
+
+static void
+read_suppressions (const char *name, struct wf_sim_settings *settings)
+{
+  if (!setting (name))
+    return;
+
+  FILE *in = fopen (setting (name), "re");
+  const char *fault = in ? NULL : strerror (errno);
+  char *line = NULL;
+  size_t room = 0;
+  for (ssize_t length; !fault && (length = getline (&line, &room, in)) > 0;)
+    fault = strlen (line) != (size_t) length ? "expected text in UTF-8"
+                                             : add_suppression (line, settings);
+  if (!fault && ferror (in))
+    fault = strerror (errno);
+  if (fault)
+    reject (name, fault);
+  if (in)
+    fclose (in);
+  free (line);
+}
+
+static void
 read_all (void)
 {
   struct wf_sim_settings *settings = &wf_sim_settings;
@@ -297,12 +387,11 @@ read_all (void)
       = read_bytes ("WARPFIT_SIM_MEMORY", settings->gpu.memory_bytes);
   settings->hold = read_number ("WARPFIT_SIM_HOLD", 1000000, DEFAULT_HOLD);
   settings->on_host = read_choice ("WARPFIT_SIM_EXECUTE", "device", "host");
-  settings->check_races = read_choice ("WARPFIT_SIM_CHECK", "memory", "races");
+  read_checks ("WARPFIT_SIM_CHECK", settings);
+  read_suppressions ("WARPFIT_SIM_SUPPRESS", settings);
   settings->all_cores
       = read_choice ("WARPFIT_SIM_THREADS", "repeatable", "all");
   settings->rejoins_late = read_choice ("WARPFIT_SIM_REJOIN", "early", "late");
-  if (settings->on_host && settings->check_races)
-    reject ("WARPFIT_SIM_CHECK", "races are found only in device code");
   settings->trace = open_output ("WARPFIT_SIM_TRACE");
   settings->stats = open_output ("WARPFIT_SIM_STATS");
   read_failures ("WARPFIT_SIM_FAIL", settings);

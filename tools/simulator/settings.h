@@ -38,6 +38,20 @@ struct wf_sim_rules
   size_t count;
 };
 
+/* A kernel's pattern if LINE is zero, and otherwise a file's.  */
+
+struct wf_sim_suppression
+{
+  char *pattern;
+  uint64_t line;
+};
+
+/* What the simulator adds to the file WARPFIT_REPORT_STAMP, for 'warpfit run',
+   at the first launch and at the first fault.  */
+
+#define WF_SIM_STAMP_LAUNCH "L"
+#define WF_SIM_STAMP_FAULT "F"
+
 struct wf_sim_settings
 {
   struct wf_sim_gpu gpu;
@@ -46,10 +60,12 @@ struct wf_sim_settings
   uint32_t hold;
   bool quiet;
   bool on_host; /* Run the host's version of a region, and not its PTX.  */
-  bool check_races, all_cores, rejoins_late;
+  bool check_races, check_data, all_cores, rejoins_late;
   int trace, stats; /* Open files, or -1.  */
   struct wf_sim_failure *failures;
   size_t failure_count;
+  struct wf_sim_suppression *suppressions;
+  size_t suppression_count;
   struct wf_sim_rules registers, callee_registers, times;
 };
 

@@ -4,11 +4,15 @@
 #include "libgomp/reporting/symbols.h"
 
 #include <fcntl.h>
+#include <link.h>
+#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "code/function-name.h"
@@ -126,6 +130,93 @@ wf_symbols_name (struct wf_symbols *symbols, const void *address)
     return name;
   free (name);
   return readable;
+}
+
+/* A code address, and the file and the place in it that it was loaded from.  */
+
+struct code_place
+{
+  uintptr_t address;
+  char *file, offset[32];
+};
+
+static int
+find_object (struct dl_phdr_info *object, size_t size, void *data)
+{
+  struct code_place *place = data;
+  uintptr_t offset = place->address - object->dlpi_addr;
+
+  (void) size;
+  for (size_t i = 0; i < object->dlpi_phnum; i++)
+    if (object->dlpi_phdr[i].p_type == PT_LOAD
+        && offset - object->dlpi_phdr[i].p_vaddr < object->dlpi_phdr[i].p_memsz)
+      {
+        place->file = realpath (
+            *object->dlpi_name ? object->dlpi_name : "/proc/self/exe", NULL);
+        snprintf (place->offset, sizeof place->offset, "%#lx", offset);
+        return 1;
+      }
+  return 0;
+}
+
+/* Return the first line that the program ARGV prints, to be freed, or null.  It
+   gets no environment, so that nothing is preloaded into it.  */
+
+static char *
+first_line_from (char *const *argv)
+{
+  posix_spawn_file_actions_t actions;
+  char *line = NULL;
+  size_t room = 0;
+  pid_t child;
+  int ends[2];
+
+  if (pipe2 (ends, O_CLOEXEC) != 0)
+    return NULL;
+  posix_spawn_file_actions_init (&actions);
+  posix_spawn_file_actions_adddup2 (&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen (&actions, STDERR_FILENO, "/dev/null",
+                                    O_WRONLY, 0);
+
+  int error = posix_spawnp (&child, argv[0], &actions, NULL, argv,
+                            (char *[]){ NULL });
+  posix_spawn_file_actions_destroy (&actions);
+  close (ends[1]);
+
+  FILE *in = fdopen (ends[0], "r");
+  if (!in || getline (&line, &room, in) < 0)
+    {
+      free (line);
+      line = NULL;
+    }
+  if (in)
+    fclose (in);
+  else
+    close (ends[0]);
+  if (!error)
+    waitpid (child, NULL, 0);
+  return line;
+}
+
+char *
+wf_symbols_line (const void *address, uint32_t *line)
+{
+  struct code_place place = { .address = (uintptr_t) address - 1 };
+  char *file = NULL;
+
+  if (dl_iterate_phdr (find_object, &place) && place.file)
+    file = first_line_from (
+        (char *[]){ "addr2line", "-e", place.file, place.offset, NULL });
+  free (place.file);
+
+  char *colon = file ? strrchr (file, ':') : NULL;
+  if (colon && (*line = (uint32_t) strtoul (colon + 1, NULL, 10)))
+    {
+      *colon = '\0';
+      return file;
+    }
+  free (file);
+  return NULL;
 }
 
 void

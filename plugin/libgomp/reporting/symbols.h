@@ -27,6 +27,11 @@ struct wf_symbols
 
 char *wf_symbols_name (struct wf_symbols *symbols, const void *address);
 
+/* Return the source file of the call that returns to ADDRESS, for the caller to
+   free, and store its *LINE; or return null.  This runs addr2line.  */
+
+char *wf_symbols_line (const void *address, uint32_t *line);
+
 void wf_symbols_close (struct wf_symbols *symbols);
 
 #endif

@@ -4,13 +4,15 @@
 #include "simulator/driver/blocks.h"
 
 #include "internal.h"
-#include "simulator/constructs.h"
+#include "simulator/checks/arrays.h"
 #include "simulator/driver/contexts.h"
 #include "simulator/settings.h"
 
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum
 {
@@ -18,6 +20,12 @@ enum
      host anything: OpenMP stacks take gigabytes and are barely touched.  */
   LEAST_MAPPED = 128 * 1024,
   MAPPING = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+
+  /* From this size, unwritten memory is made of at most so many private
+     mappings of one file, for the same reason.  */
+  LEAST_TILED = 4 << 20,
+  LEAST_TILE = 1 << 20,
+  MOST_TILES = 512,
 
   /* So many freed blocks of each space keep their addresses, so that a kernel
      that uses one is caught.  */
@@ -134,13 +142,64 @@ get_zeros (size_t size)
 }
 
 static void
+free_zeros (void *bytes, size_t size)
+{
+  if (size < LEAST_MAPPED)
+    free (bytes);
+  else if (bytes)
+    munmap (bytes, size);
+}
+
+/* Make the SIZE mapped bytes at START unwritten without touching them, and
+   return whether that could be done.  */
+
+static bool
+tile (char *start, size_t size)
+{
+  size_t each = wf_round_up (size / MOST_TILES + 1, LEAST_TILE);
+  struct rlimit limit;
+  int file = getrlimit (RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= each
+                 ? memfd_create ("unwritten", MFD_CLOEXEC)
+                 : -1;
+
+  if (file < 0)
+    return false;
+
+  void *first
+      = ftruncate (file, (off_t) each) == 0
+            ? mmap (NULL, each, PROT_WRITE, MAP_SHARED | MAP_POPULATE, file, 0)
+            : MAP_FAILED;
+  bool done = first != MAP_FAILED;
+  if (done)
+    {
+      wf_fill_unwritten (first, each);
+      munmap (first, each);
+    }
+  for (size_t at = 0; done && at < size; at += each)
+    done = mmap (start + at, size - at < each ? size - at : each,
+                 PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_NORESERVE | MAP_FIXED, file, 0)
+           != MAP_FAILED;
+  close (file);
+  return done;
+}
+
+/* Forget all that is known of BLOCK's contents.  */
+
+static void
+forget_contents (struct wf_sim_block *block)
+{
+  wf_sim_drop_arrays (block);
+  free_zeros (block->region.states, block->size);
+  block->region.states = NULL;
+}
+
+static void
 discard (struct wf_sim_block *block)
 {
+  forget_contents (block);
   tdelete (block, &blocks, compare_blocks);
-  if (block->storage_size < LEAST_MAPPED)
-    free (block->storage);
-  else
-    munmap (block->storage, block->storage_size);
+  free_zeros (block->storage, block->storage_size);
   free (block);
 }
 
@@ -167,6 +226,7 @@ wf_sim_free_block (void *object)
   struct wf_sim_block *block = object;
 
   charge (block, -1);
+  forget_contents (block);
   if (block->space == WF_SIM_GLOBAL || wf_sim_settings.on_host)
     discard (block);
   else
@@ -176,14 +236,24 @@ wf_sim_free_block (void *object)
 void
 wf_sim_renew_block (struct wf_sim_block *block, size_t size)
 {
+  forget_contents (block);
+  block->region.freed = true;
+  if (size == 0)
+    return;
+
   block->region = (struct wf_region){ .base = block->base,
                                       .size = size,
-                                      .construct = wf_sim_construct ()->number,
+                                      .construct = wf_sim_note_allocation (),
                                       .kind = block->space == WF_SIM_PINNED
                                                   ? WF_REGION_PINNED
                                               : block->space == WF_SIM_HEAP
                                                   ? WF_REGION_HEAP
                                                   : WF_REGION_DATA };
+  if (block->space == WF_SIM_DEVICE && wf_sim_settings.check_data)
+    block->region.states = get_zeros (block->size);
+  if ((block->space == WF_SIM_DEVICE || block->space == WF_SIM_HEAP)
+      && (size < LEAST_TILED || !tile (block->storage, block->storage_size)))
+    wf_fill_unwritten (wf_sim_pointer (block->base), size);
 }
 
 struct wf_sim_block *

@@ -35,13 +35,15 @@ struct wf_sim_block
   size_t storage_size;
 };
 
-/* Return a new block of zeros, or null.  */
+/* Return a new block, or null.  A variable or pinned memory holds zeros, and
+   any other is unwritten.  */
 
 struct wf_sim_block *wf_sim_new_block (CUcontext context,
                                        enum wf_sim_space space, size_t size,
                                        size_t alignment);
 
-/* Let kernels see BLOCK as SIZE bytes that have just been allocated.  */
+/* Let kernels see BLOCK as SIZE bytes that have just been allocated, or as
+   freed if SIZE is zero.  */
 
 void wf_sim_renew_block (struct wf_sim_block *block, size_t size);
 

@@ -1,9 +1,10 @@
 /* Copies to, from and within the simulated GPUs.  */
 
-#include "simulator/driver/blocks.h"
+#include "simulator/checks/arrays.h"
 #include "simulator/driver/contexts.h"
 #include "simulator/execute.h"
 #include "simulator/output.h"
+#include "simulator/settings.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -35,8 +36,18 @@ struct copy
   void *to;
   const void *from;
   size_t size;
+  bool mirrors;
   char staged[];
 };
+
+/* Copy SIZE bytes, with the lock held.  MIRRORS is as wf_sim_mirrors gave.  */
+
+static void
+copy_now (void *to, const void *from, size_t size, bool mirrors)
+{
+  memmove (to, from, size);
+  wf_sim_note_copy ((uintptr_t) to, (uintptr_t) from, size, mirrors);
+}
 
 static void
 run_copy (struct wf_sim_work *work)
@@ -44,6 +55,12 @@ run_copy (struct wf_sim_work *work)
   const struct copy *copy = (const struct copy *) work;
 
   memmove (copy->to, copy->from, copy->size);
+  if (!wf_sim_settings.check_data)
+    return;
+  pthread_mutex_lock (&wf_sim_lock);
+  wf_sim_note_copy ((uintptr_t) copy->to, (uintptr_t) copy->from, copy->size,
+                    copy->mirrors);
+  pthread_mutex_unlock (&wf_sim_lock);
 }
 
 /* Return whether a write put in STREAM, of SIZE bytes at TO in BLOCK, might
@@ -124,6 +141,7 @@ transfer (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream,
      called asynchronous waits for the stream, and may yet end late.  */
   bool stages = target && !wf_sim_block_at (from, size);
   bool waits = !target || (how & WAIT && !stages);
+  bool mirrors = target ? wf_sim_mirrors (to, from) : wf_sim_mirrors (from, to);
   size_t done = 0;
   if (stages && how & WAIT)
     {
@@ -131,7 +149,7 @@ transfer (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream,
       if (context->fault || !wf_sim_block_at (to, size))
         return context->fault ? context->fault : CUDA_ERROR_INVALID_VALUE;
       done = size > STAGING_BYTES ? size - STAGING_BYTES : 0;
-      memcpy (wf_sim_pointer (to), wf_sim_pointer (from), done);
+      copy_now (wf_sim_pointer (to), wf_sim_pointer (from), done, mirrors);
     }
 
   struct copy *copy = malloc (sizeof *copy + (stages ? size - done : 0));
@@ -140,7 +158,8 @@ transfer (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream,
   *copy = (struct copy){ { .run = run_copy },
                          wf_sim_pointer (to + done),
                          wf_sim_pointer (from + done),
-                         size - done };
+                         size - done,
+                         mirrors };
   if (stages)
     copy->from = memcpy (copy->staged, copy->from, copy->size);
 
@@ -213,6 +232,7 @@ wf_sim_cuMemsetD8 (CUdeviceptr to, unsigned char byte, size_t size)
   if (!wf_sim_block_at (to, size))
     return CUDA_ERROR_INVALID_VALUE;
   memset (wf_sim_pointer (to), byte, size);
+  wf_sim_note_copy (to, 0, size, false);
   return CUDA_SUCCESS;
 }
 
@@ -245,7 +265,7 @@ wf_sim_cuMemcpy3D (const struct wf_sim_copy_3d *copy)
 
         if (!to || !from)
           return CUDA_ERROR_INVALID_VALUE;
-        memmove (to, from, copy->width);
+        copy_now (to, from, copy->width, false);
       }
   return CUDA_SUCCESS;
 }

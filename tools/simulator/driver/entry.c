@@ -3,8 +3,8 @@
 
 #include "simulator/driver/api.h"
 
+#include "simulator/checks/defects.h"
 #include "simulator/driver/contexts.h"
-#include "simulator/execute.h"
 #include "simulator/output.h"
 #include "simulator/settings.h"
 

@@ -3,6 +3,7 @@
    succeed, and the context gives an error from then on.  */
 
 #include "internal.h"
+#include "simulator/checks/defects.h"
 #include "simulator/constructs.h"
 #include "simulator/data-regions.h"
 #include "simulator/driver/contexts.h"
@@ -344,7 +345,7 @@ new_run (const struct launch *launch)
   memcpy (run->grid, launch->grid, sizeof run->grid);
   memcpy (run->block, launch->block, sizeof run->block);
   run->dynamic_shared = launch->shared;
-  run->construct = construct->number;
+  run->origin = construct->origin;
   run->mappings = (struct wf_mapping *) (run->parameters + slots);
   run->mapping_count = count;
   for (size_t i = 0; i < count; i++)
@@ -377,6 +378,7 @@ enqueue (const struct launch *launch, struct wf_sim_duration *time)
   function->object.context->last_launched = function;
   reserve (launch, wf_sim_enqueue (launch->stream, &launch->run->work));
   wf_sim_count (WF_SIM_LAUNCHES, 1);
+  wf_sim_note_launch ();
   wf_sim_make_room (launch->stream);
 }
 

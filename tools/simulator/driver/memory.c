@@ -73,9 +73,7 @@ warpfit_simulator_reuse_block (CUdeviceptr base, size_t bytes)
 {
   pthread_mutex_lock (&wf_sim_lock);
   struct wf_sim_block *block = block_from (base, WF_SIM_DEVICE);
-  if (block && bytes == 0)
-    block->region.freed = true;
-  else if (block && bytes <= block->size)
+  if (block && bytes <= block->size)
     wf_sim_renew_block (block, bytes);
   pthread_mutex_unlock (&wf_sim_lock);
 }

@@ -57,7 +57,6 @@ struct CUfunc_st
   struct wf_sim_script script;
   enum wf_sim_language language;
   struct wf_counts counts;
-  bool reductions_checked;
 
   /* These are known if the program has registered the kernel's image.  */
   wf_sim_region_fn *region;

@@ -1,6 +1,6 @@
 /* Loads, stores and atomics.  Every one is checked, and counted.  */
 
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -16,6 +16,7 @@ struct location
 {
   char *host;
   enum wf_region_kind kind;
+  const struct wf_known_region *region; /* Null for local memory.  */
 };
 
 /* The addresses of the program's own data that the lanes have used.  */
@@ -57,10 +58,11 @@ locate (struct wf_core *core, uint64_t address, uint64_t bytes,
   if ((kind != WF_READS && region->kind == WF_REGION_CONSTANT)
       || !reaches (core->at->space, region->kind)
       || (array && (address < array->start || address + bytes > array->end)
-          && region->base == array->block_start))
+          && region->base == array->block_start
+          && !wf_is_mapped_member (array, address, bytes)))
     return (struct location){ 0 };
   return (struct location){ (char *) (uintptr_t) (address + region->to_host),
-                            region->kind };
+                            region->kind, region };
 }
 
 static inline bool
@@ -89,7 +91,7 @@ locate_anywhere (struct wf_core *core, uint32_t lane, uint64_t address,
         location
             = (struct location){ core->warp->local
                                      + lane * core->warp->local_stride + offset,
-                                 WF_REGION_LOCAL };
+                                 WF_REGION_LOCAL, NULL };
     }
   return location;
 }
@@ -284,49 +286,13 @@ find_run (struct wf_core *core, const uint64_t *bases, enum wf_access_kind kind,
     return NULL;
 
   struct location run = locate (core, first, WF_LANES * size, kind, array);
+  if (run.host && core->grid->checks_data
+      && !wf_note_run (core, run.region, first, kind))
+    return NULL;
   if (run.host && run.kind == WF_REGION_DATA)
     count_bytes (core, kind, WF_LANES * size,
                  WF_LANES * size / SECTOR_BYTES + (first % SECTOR_BYTES != 0));
   return run.host;
-}
-
-/* Return whether A and B, of SIZE bytes, may be floats that a correct reduction
-   leaves in different lanes: zeros of either sign, or a NaN and anything.  */
-
-static bool
-may_be_one_result (uint64_t a, uint64_t b, uint32_t size)
-{
-  uint64_t magnitude = UINT64_MAX >> (65 - 8 * size);
-  uint64_t infinity = size == sizeof (float) ? 0x7f800000 : 0x7ff0000000000000;
-
-  return size >= sizeof (float)
-         && (!((a | b) & magnitude) || (a & magnitude) > infinity
-             || (b & magnitude) > infinity);
-}
-
-/* LANE repeats the access in hand, which is outside a simd loop.  If it stores
-   another value than the first lane does, such a loop has left it that.  */
-
-static void
-check_repeated_store (struct wf_core *core, uint32_t lane)
-{
-  const struct wf_instruction *at = core->at;
-  uint32_t first = wf_first_lane (core->active);
-
-  for (uint32_t i = 0; i < at->count; i++)
-    {
-      uint64_t mine = wf_extend (at, wf_read (core->frame, at->from[i], lane));
-      uint64_t other
-          = wf_extend (at, wf_read (core->frame, at->from[i], first));
-
-      if (mine != other && !may_be_one_result (mine, other, at->size))
-        wf_fault (core, WF_ABORTED,
-                  "a variable that a 'simd' loop sets needs 'reduction' or"
-                  " 'lastprivate' on that loop",
-                  "data race: lanes %u and %u store different values at one"
-                  " address",
-                  first, lane);
-    }
 }
 
 static void
@@ -335,12 +301,12 @@ check_for_race (struct wf_core *core, uint32_t lane, uint64_t address,
 {
   const struct wf_instruction *at = core->at;
 
-  if (location.kind == WF_REGION_LOCAL)
+  if (location.kind == WF_REGION_LOCAL || at->modes & WF_MODE_GUESSES)
     return;
   if (wf_is_redundant_access (core) && lane != wf_first_lane (core->active))
     {
       if (kind == WF_WRITES && location.kind == WF_REGION_DATA)
-        check_repeated_store (core, lane);
+        wf_races_repeat_store (core, lane);
       return;
     }
   for (uint32_t i = 0; i < at->count; i++)
@@ -373,6 +339,9 @@ load_lanes (struct wf_core *core, const uint64_t *bases,
 
       if (core->grid->races)
         check_for_race (core, lane, address, location, WF_READS);
+      if (core->grid->checks_data)
+        wf_note_access (core, location.region, address, location.host,
+                        1u << lane);
       if (location.kind == WF_REGION_DATA)
         footprint.addresses[footprint.count++] = address;
       for (uint32_t i = 0; i < at->count; i++)
@@ -416,6 +385,8 @@ wf_load (struct wf_core *core)
       if (core->grid->races)
         WF_EACH_LANE (lane, mask)
           check_for_race (core, lane, address, location, WF_READS);
+      if (core->grid->checks_data)
+        wf_note_access (core, location.region, address, location.host, mask);
       if (location.kind == WF_REGION_DATA)
         count_uniform (core, WF_READS, address);
       for (uint32_t i = 0, offset = 0; i < at->count; i++, offset += at->size)
@@ -467,6 +438,9 @@ store_lanes (struct wf_core *core, uint32_t mask,
 
       if (core->grid->races)
         check_for_race (core, lane, address, location, WF_WRITES);
+      if (core->grid->checks_data)
+        wf_note_access (core, location.region, address, location.host,
+                        1u << lane);
       if (location.kind == WF_REGION_DATA)
         footprint.addresses[footprint.count++] = address;
       core->has_stored |= location.kind != WF_REGION_LOCAL;
@@ -555,6 +529,9 @@ wf_atomic (struct wf_core *core)
 
       if (core->grid->races)
         check_for_race (core, lane, address, location, WF_UPDATES);
+      if (core->grid->checks_data)
+        wf_note_access (core, location.region, address, location.host,
+                        1u << lane);
       if (location.kind == WF_REGION_DATA)
         footprint.addresses[footprint.count++] = address;
 

@@ -1,7 +1,7 @@
 /* Running one block: which warp and which of its groups goes next, and when a
    barrier opens.  */
 
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -381,6 +381,7 @@ start_block (struct wf_core *core, uint64_t block)
       warp->barrier = -1;
       warp->steps = warp->idle_cycles = warp->failed_atomics = warp->long_turns
           = 0;
+      warp->heap_bytes = warp->most_heap_bytes = 0;
       warp->has_reduced = warp->leaves_barrier = false;
       warp->in_simd = flags ? &flags[i] : &always;
 

@@ -28,6 +28,67 @@ wf_space_of (enum wf_region_kind kind)
                                       : WF_PTX_GLOBAL;
 }
 
+/* A line of a kernel's source, by the numbers of its .loc, and by names.  */
+
+struct wf_line
+{
+  uint32_t module, file, number;
+};
+
+struct wf_place
+{
+  const char *kernel, *file; /* Null if they are not known.  */
+  uint32_t line;
+};
+
+/* The state of a byte of mapped data, if that is being checked.  */
+
+enum
+{
+  WF_BYTE_WRITTEN = 1,
+  WF_BYTE_MIRRORED = 2, /* It was last copied to or from the host's copy.  */
+  WF_BYTE_STORED = 4,   /* By a kernel.  */
+  WF_BYTE_UNREAD = 8    /* Since then, by any kernel or copy.  */
+};
+
+/* The directions of a mapping, as in libgomp's kinds.  */
+
+enum
+{
+  WF_COPIES_TO = 1,
+  WF_COPIES_FROM = 2
+};
+
+/* An array or a scalar that a directive has mapped.  */
+
+struct wf_mapped_array
+{
+  struct wf_mapped_array *next; /* In its block.  */
+  uint64_t device, host, size;
+  uintptr_t directive; /* Where its call of libgomp returns to.  */
+  uint32_t index;      /* Among that call's mappings.  */
+  uint8_t direction, alignment;
+  bool is_openmp, is_entered, is_for_one_kernel;
+  bool is_member; /* Of a structure that is not mapped whole.  */
+  bool overlaps;  /* Another mapping, such as a pointer's, may set a part.  */
+
+  /* The rest is for checking data.  The first two are numbers of launches.  */
+  uint64_t stored_in, tested_in;
+  bool is_readable; /* The host's copy, when it was tested.  */
+  struct wf_place last_store;
+  const struct wf_mapped_array *source; /* Of unwritten bytes, or null.  */
+};
+
+/* Return the array of the list ARRAYS that holds ADDRESS, or null.  */
+
+static inline struct wf_mapped_array *
+wf_array_in (struct wf_mapped_array *arrays, uint64_t address)
+{
+  while (arrays && address - arrays->device >= arrays->size)
+    arrays = arrays->next;
+  return arrays;
+}
+
 /* One allocation or variable.  */
 
 struct wf_region
@@ -40,6 +101,8 @@ struct wf_region
   bool fresh;         /* It was allocated for this launch's own mappings.  */
   uint64_t construct; /* The one that it was allocated for, or zero.  */
   uint64_t uploaded;  /* Where the furthest copy to it ended, from BASE.  */
+  struct wf_mapped_array *arrays;
+  uint8_t *states; /* Of each byte, or null.  */
 };
 
 /* The driver keeps this many bytes on each side of a region to itself, so an
@@ -102,9 +165,49 @@ struct wf_mapping
 
 uint64_t wf_mapped_size (const struct wf_mapping *mapping);
 
+/* Return whether MAPPING is of the program's data, by a data clause; and
+   whether its address is of anything that libgomp puts on the device.  */
+
+bool wf_maps_array (const struct wf_mapping *mapping);
+bool wf_maps_storage (const struct wf_mapping *mapping);
+
 /* Return whether the mappings after MAPPING are members of one structure.  */
 
 bool wf_maps_members (const struct wf_mapping *mapping);
+
+/* What is wrong with a program that can go on running.  */
+
+enum wf_defect_kind
+{
+  WF_DEFECT_RACE,
+  WF_DEFECT_UNWRITTEN, /* The last that is a fault, and no mere warning.  */
+  WF_DEFECT_STALE,
+  WF_DEFECT_DROPPED,
+  WF_DEFECT_COPIED_BACK,
+  WF_DEFECT_SAME_VALUE,
+  WF_DEFECT_NO_EFFECT,
+  WF_DEFECT_HEAP,
+  WF_DEFECT_EXIT
+};
+
+struct wf_defect
+{
+  enum wf_defect_kind kind;
+  struct wf_line lines[2];
+  const struct wf_mapped_array *array; /* For one about data, if known.  */
+};
+
+/* checks/defects.h describes these.  */
+
+struct wf_reporter
+{
+  void (*show) (const struct wf_defect *defect, const struct wf_place places[2],
+                const char *text);
+  struct wf_place (*keep_place) (const char *kernel, const char *file,
+                                 uint32_t line);
+  void (*note_source) (struct wf_mapped_array *array,
+                       const struct wf_mapped_array *source);
+};
 
 struct wf_kernel_launch
 {
@@ -116,27 +219,27 @@ struct wf_kernel_launch
 
   uint32_t resident_blocks; /* How many the whole GPU holds at once.  */
   uint64_t stack_limit;     /* What recursion may take, in a thread.  */
+  uint64_t heap_limit, heap_used;
 
   /* For a kernel of GCC's.  Anything that is not known is zero.  */
   uint64_t stacks, stack_bytes; /* The second is for each warp.  */
   const struct wf_mapping *mappings;
   size_t mapping_count;
 
-  bool check_races;
+  bool check_races, check_data;
   bool rejoins_late;   /* Lanes run together only where they must.  */
   bool all_cores;      /* Even if the order of blocks can change the result.  */
   bool waits_for_host; /* It may ask for a reverse offload.  */
   uint64_t step_limit; /* For each block, or zero.  */
 
-  /* Show a warning, which may have several lines.  */
-  void (*warn) (const char *text);
+  const struct wf_reporter *reporter;
 };
 
 enum wf_outcome
 {
   WF_FINISHED,
   WF_BAD_ADDRESS,
-  WF_ABORTED, /* A trap, a deadlock, a race or an unknown instruction.  */
+  WF_ABORTED, /* A trap, a deadlock or an unknown instruction.  */
   WF_HOST_OUT_OF_MEMORY
 };
 

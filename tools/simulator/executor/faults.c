@@ -1,6 +1,6 @@
 /* Saying what went wrong in a kernel, and where.  */
 
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -37,8 +37,9 @@ site_in (const struct wf_core *core, const struct wf_frame *frame,
   const struct wf_source *source = source_of (frame, at);
   if (!source->line && core->grid->has_lines)
     source = frame->function->routine->first_line;
-  return (struct wf_site){ core->block, thread, frame->function->module,
-                           source->file, source->line };
+  return (struct wf_site){
+    core->block, thread, { frame->function->module, source->file, source->line }
+  };
 }
 
 struct wf_site
@@ -55,7 +56,8 @@ wf_put_site (FILE *out, const struct wf_grid *grid, const char *lead,
   const struct wf_kernel_launch *launch = grid->launch;
 
   fprintf (out, "\n  %s", lead);
-  if (wf_put_source (out, launch->program, site.module, site.file, site.line))
+  if (wf_put_source (out, launch->program, site.line.module, site.line.file,
+                     site.line.number))
     putc (',', out);
   fprintf (out, " in gang %" PRIu64 ", worker %u, lane %u", site.block,
            site.thread / launch->block[0], site.thread % launch->block[0]);
@@ -141,20 +143,144 @@ wf_fault (struct wf_core *core, enum wf_outcome outcome, const char *cure,
   wf_raise (core, &fault, outcome);
 }
 
-void
-wf_warn_at (struct wf_core *core, const char *text)
+struct wf_place
+wf_place_of (const struct wf_grid *grid, struct wf_line line)
 {
-  const struct wf_kernel_launch *launch = core->grid->launch;
+  const struct wf_kernel_launch *launch = grid->launch;
+  char *file = line.number
+                   ? wf_source_file (launch->program, line.module, line.file)
+                   : NULL;
+  struct wf_place place
+      = launch->reporter->keep_place (launch->kernel->name, file, line.number);
+
+  free (file);
+  return place;
+}
+
+bool
+wf_is_new_defect (struct wf_grid *grid, const struct wf_defect *defect)
+{
+  const uint64_t key[]
+      = { defect->kind, (uintptr_t) defect->array,
+          (uint64_t) defect->lines[0].file << 32 | defect->lines[0].number,
+          (uint64_t) defect->lines[1].file << 32 | defect->lines[1].number };
+
+  pthread_mutex_lock (&grid->lock);
+
+  bool is_new = !wf_map_find (&grid->seen, (const char *) key, sizeof key);
+  const char *copy
+      = is_new ? wf_arena_text (&grid->arena, (const char *) key, sizeof key)
+               : NULL;
+  if (copy)
+    wf_map_set (&grid->seen, copy, sizeof key, 0);
+  pthread_mutex_unlock (&grid->lock);
+  return is_new;
+}
+
+static void
+show (const struct wf_grid *grid, const struct wf_defect *defect,
+      const char *text)
+{
+  const struct wf_place places[] = { wf_place_of (grid, defect->lines[0]),
+                                     wf_place_of (grid, defect->lines[1]) };
+
+  grid->launch->reporter->show (defect, places, text);
+}
+
+void
+wf_report_fault (const struct wf_grid *grid, const struct wf_defect *defect,
+                 struct wf_fault *fault)
+{
+  wf_end_fault (grid, fault);
+  show (grid, defect, fault->text);
+  free (fault->text);
+}
+
+void
+wf_report_defect (struct wf_grid *grid, const struct wf_defect *defect)
+{
+  if (wf_is_new_defect (grid, defect))
+    show (grid, defect, NULL);
+}
+
+static void
+put_line (FILE *out, const struct wf_grid *grid, const char *lead,
+          struct wf_line line)
+{
+  if (!line.number)
+    return;
+  fprintf (out, "\n  %s", lead);
+  wf_put_source (out, grid->launch->program, line.module, line.file,
+                 line.number);
+}
+
+void
+wf_check_sums (struct wf_core *core, const struct wf_definition *function)
+{
+  struct wf_partial_sum sum;
   struct wf_fault fault;
 
-  if (atomic_exchange (&launch->kernel->routine->has_warned, true))
+  function->routine->sums_checked = true;
+  if (!wf_find_partial_sum (core->grid->launch->program, function, &sum))
+    return;
+
+  const char *thread = sum.of_lanes ? "lane" : "worker";
+  struct wf_defect defect
+      = { .kind = WF_DEFECT_RACE,
+          .lines = { { function->module, sum.update->file, sum.update->line },
+                     { function->module, sum.use->file, sum.use->line } } };
+  wf_begin_fault (core, &fault);
+  fprintf (fault.out,
+           "each %s of a loop updates its own copy of a variable, and all but"
+           " the first %s's are lost",
+           thread, thread);
+  put_line (fault.out, core->grid, "it is updated", defect.lines[0]);
+  put_line (fault.out, core->grid, "and used", defect.lines[1]);
+  fprintf (fault.out,
+           "\n  that '%s' loop needs a 'reduction' of its own, or 'private' for"
+           " a scratch variable",
+           sum.of_lanes ? "vector" : "worker");
+  wf_report_fault (core->grid, &defect, &fault);
+}
+
+void
+wf_warn_of_exit (struct wf_core *core)
+{
+  struct wf_defect defect
+      = { .kind = WF_DEFECT_EXIT, .lines = { wf_site_of (core, 0).line } };
+  struct wf_fault fault;
+
+  if (!wf_is_new_defect (core->grid, &defect))
     return;
   wf_begin_fault (core, &fault);
-  fputs (text, fault.out);
+  fputs (
+      "exit ends only the calling thread of a kernel, and its status is lost",
+      fault.out);
   put_place (fault.out, core, wf_first_lane (core->active));
-  wf_end_fault (core->grid, &fault);
-  launch->warn (fault.text);
-  free (fault.text);
+  wf_report_fault (core->grid, &defect, &fault);
+}
+
+void
+wf_warn_of_heap (struct wf_grid *grid)
+{
+  struct wf_fault fault;
+
+  if (!(fault.out = open_memstream (&fault.text, &fault.size)))
+    return;
+  fprintf (
+      fault.out,
+      "kernel '%s': the threads that a GPU runs together need %" PRIu64
+      " bytes of its heap, which has %" PRIu64 ", so malloc may fail there",
+      grid->launch->kernel->name, grid->heap_bytes, grid->launch->heap_limit);
+  put_line (fault.out, grid, "they allocate", grid->heap_line);
+  fputs ("\n  give such arrays a fixed size, or map one array and give each"
+         " iteration a part; Fortran's automatic arrays and temporaries call"
+         " malloc",
+         fault.out);
+  wf_report_fault (grid,
+                   &(struct wf_defect){ .kind = WF_DEFECT_HEAP,
+                                        .lines = { grid->heap_line } },
+                   &fault);
 }
 
 void
@@ -282,7 +408,16 @@ put_cause (FILE *out, const struct wf_core *core, uint64_t address,
   if (address - WF_LOCAL_WINDOW < WF_WINDOW_SIZE && address % bytes == 0)
     fprintf (out, "is outside the thread's %u bytes of local memory",
              core->frame->local_end);
-  else if (array && (address < array->start || address + bytes > array->end))
+  else if (array && array->members
+           && !wf_is_mapped_member (array, address, bytes))
+    {
+      fputs ("is outside the members of a structure that are mapped", out);
+      return "name this member in a data clause too, or map the whole "
+             "structure;"
+             " or check the loop's bounds";
+    }
+  else if (array && !array->members
+           && (address < array->start || address + bytes > array->end))
     {
       put_overrun (out, address, array->start, array->end);
       fprintf (out, "a mapped array of %" PRIu64 " bytes",

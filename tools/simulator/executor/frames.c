@@ -1,7 +1,7 @@
 /* Calls and returns, and the stacks that they use.  */
 
 #include "internal.h"
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,9 +34,12 @@ take_frame (struct wf_core *core, size_t slots)
   size_t head = wf_round_up (sizeof *frame + room * sizeof *frame->registers,
                              CACHE_LINE);
   frame = wf_need (
-      core, aligned_alloc (CACHE_LINE, head + room * sizeof *frame->lanes));
+      core, aligned_alloc (
+                CACHE_LINE,
+                head + room * (sizeof *frame->lanes + sizeof *frame->marks)));
   frame->registers = (struct wf_register *) (frame + 1);
   frame->lanes = (wf_lanes *) ((char *) frame + head);
+  frame->marks = (struct wf_mark *) (frame->lanes + room);
   frame->size_class = size_class;
   frame->older = core->frames;
   return core->frames = frame;
@@ -138,11 +141,14 @@ new_frame (struct wf_core *core, const struct wf_definition *function,
   const struct wf_routine *routine = function->routine;
   struct wf_frame *frame = take_frame (core, routine->slots.count);
 
+  if (core->grid->races && !routine->sums_checked)
+    wf_check_sums (core, function);
   frame->function = function;
   frame->caller = caller;
   frame->callees = frame->sibling = NULL;
   frame->depth = caller ? caller->depth + 1 : 0;
   frame->inside = 0;
+  frame->has_marks = false;
   frame->recursion_bytes = caller ? caller->recursion_bytes : 0;
   frame->local_start = caller ? caller->local_end : 0;
   if (routine->local_bytes)
@@ -225,6 +231,17 @@ charge_recursion (struct wf_core *core, struct wf_frame *frame)
               frame->function->name, frame->depth, limit);
 }
 
+/* Pass an argument or a result.  */
+
+static void
+pass (struct wf_frame *to, uint32_t to_slot, const struct wf_frame *from,
+      uint32_t from_slot, uint32_t mask)
+{
+  wf_copy (to, to_slot, from, from_slot, mask);
+  if (to->has_marks || from->has_marks)
+    wf_copy_mark (to, to_slot, from, from_slot, mask);
+}
+
 void
 wf_call (struct wf_core *core, struct wf_group *group,
          const struct wf_definition *callee)
@@ -246,9 +263,8 @@ wf_call (struct wf_core *core, struct wf_group *group,
     }
 
   for (uint32_t i = 0; i < call->arguments && i < routine->parameter_slots; i++)
-    wf_copy (frame, WF_FIRST_SLOT + routine->result_slots + i, caller,
-             from->call_slots.items[call->first + call->results + i],
-             group->mask);
+    pass (frame, WF_FIRST_SLOT + routine->result_slots + i, caller,
+          from->call_slots.items[call->first + call->results + i], group->mask);
   frame->inside |= group->mask;
   group->frame = frame;
   group->next = routine->code.items;
@@ -290,8 +306,8 @@ wf_return (struct wf_core *core, struct wf_group *group)
   const struct wf_call *call = &to->calls.items[frame->call->target];
   for (uint32_t i = 0;
        i < call->results && i < frame->function->routine->result_slots; i++)
-    wf_copy (caller, to->call_slots.items[call->first + i], frame,
-             WF_FIRST_SLOT + i, group->mask);
+    pass (caller, to->call_slots.items[call->first + i], frame,
+          WF_FIRST_SLOT + i, group->mask);
   group->next = frame->call + 1;
   group->frame = leave (core, frame, group->mask);
 }
@@ -304,9 +320,7 @@ wf_exit (struct wf_core *core, struct wf_group *group)
   for (struct wf_frame *frame = group->frame; frame;)
     {
       if (frame->caller && strcmp (frame->function->name, "exit") == 0)
-        wf_warn_at (core,
-                    "exit ends only the calling thread of a kernel, and its "
-                    "status is lost");
+        wf_warn_of_exit (core);
       frame = leave (core, frame, group->mask);
     }
   warp->live &= ~group->mask;

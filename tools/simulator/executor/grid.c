@@ -1,7 +1,7 @@
 /* Running the blocks of a launch, on one of the host's cores or on all.  */
 
 #include "internal.h"
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <fenv.h>
 #include <inttypes.h>
@@ -266,6 +266,7 @@ run_batches (struct job *job)
 static bool
 prepare (struct job *job, const struct wf_kernel_launch *launch)
 {
+  static _Atomic uint64_t launches;
   const uint32_t *block = launch->block, *size = launch->grid;
   const struct wf_uses *uses = &launch->kernel->routine->reaches;
   const struct wf_definition *flags
@@ -274,6 +275,9 @@ prepare (struct job *job, const struct wf_kernel_launch *launch)
   struct wf_grid *grid = &job->grid;
 
   grid->launch = launch;
+  grid->number = ++launches;
+  grid->checks_data = launch->check_data;
+  grid->heap_bytes = launch->heap_used;
   grid->blocks = (uint64_t) size[0] * size[1] * size[2];
   grid->warps
       = (uint32_t) wf_divide_up (block[0] * block[1] * block[2], WF_LANES);
@@ -319,12 +323,17 @@ wf_execute (const struct wf_kernel_launch *launch)
 
   if (job.shown)
     fputs ("\r\033[K", stderr);
+  if (job.grid.heap_bytes > launch->heap_limit
+      && job.grid.heap_bytes > launch->heap_used)
+    wf_warn_of_heap (&job.grid);
   if (job.grid.has_printed)
     fflush (stdout);
 
   uint64_t cycles
       = job.counts.longest_path_steps * WF_CYCLES_PER_STEP + job.idle_cycles;
   launch->program->clock += cycles;
+  wf_map_clear (&job.grid.seen);
+  wf_arena_clear (&job.grid.arena);
   free (job.places);
   free (job.steps);
   free (job.grid.arrays);

@@ -1,7 +1,7 @@
 /* The loop that runs instructions for one group of lanes.  */
 
 #include "internal.h"
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <string.h>
 
@@ -338,6 +338,12 @@ wf_interpret (struct wf_core *core, struct wf_group *group, uint32_t limit)
     {
       uint32_t active = at->guard ? guarded_lanes (frame, at, mask) : mask;
 
+      if (__builtin_expect (frame->has_marks, false))
+        {
+          core->at = at;
+          core->active = active;
+          wf_follow_marks (core, mask);
+        }
       if (at->opcode == WF_OP_COMPUTE)
         {
           if (active)

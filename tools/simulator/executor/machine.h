@@ -34,10 +34,27 @@ enum
   WF_KNOWN_REGIONS = 64,
   WF_REGION_HINTS = 1024,
   WF_TRACKED_POINTERS = 512,
+  WF_PARKED_MARKS = 256,
   WF_FRAME_SIZES = 32
 };
 
 typedef uint64_t wf_lanes[WF_LANES];
+
+/* The lanes of a register that hold what was loaded from unwritten memory, at
+   ADDRESS and by LINE, and those of them that have computed with it.  */
+
+struct wf_mark
+{
+  uint32_t lanes, computed;
+  uint64_t address;
+  struct wf_line line;
+};
+
+struct wf_parked_mark
+{
+  uint64_t address;
+  struct wf_mark mark;
+};
 
 /* One call of a function.  Lanes that come to it by the same calls share the
    frame, even if they come at different times.  */
@@ -46,7 +63,9 @@ struct wf_frame
 {
   const struct wf_definition *function;
   struct wf_register *registers;
-  wf_lanes *lanes; /* For each slot, the lanes' own values.  */
+  wf_lanes *lanes;       /* For each slot, the lanes' own values.  */
+  struct wf_mark *marks; /* For each slot, once the frame HAS_MARKS.  */
+  bool has_marks;
 
   struct wf_frame *caller, *callees, *sibling;
   const struct wf_instruction *call; /* In the caller.  */
@@ -80,6 +99,7 @@ struct wf_warp
   uint64_t
       idle_cycles; /* Those that it has skipped while watching the clock.  */
   uint32_t failed_atomics, long_turns;
+  int64_t heap_bytes, most_heap_bytes; /* What it has had from malloc.  */
 
   /* GCC's __nvptx_uni, which is zero while the lanes only repeat each other. */
   const uint32_t *in_simd;
@@ -104,6 +124,8 @@ struct wf_known_region
   uint64_t base, size;
   uint64_t to_host; /* What to add to an address.  */
   enum wf_region_kind kind;
+  struct wf_mapped_array *arrays;
+  uint8_t *states;
 };
 
 /* A pointer in memory, and the mapped array that it points into.  */
@@ -122,6 +144,11 @@ struct wf_array_bounds
   uint32_t origin;
   uint64_t start, end;
   uint64_t block_start;
+
+  /* For a structure that is not mapped whole, the bounds are empty.  It has
+     those of MEMBERS that are at DISTANCE from the host's copy.  */
+  const struct wf_mapped_array *members;
+  uint64_t distance;
 };
 
 /* A word that compare-and-swap instructions have changed.  */
@@ -143,10 +170,11 @@ enum
 struct wf_grid
 {
   const struct wf_kernel_launch *launch;
-  uint32_t warps; /* In a block.  */
+  uint64_t number; /* Among the launches of the process, from 1.  */
+  uint32_t warps;  /* In a block.  */
   uint64_t blocks;
   uint64_t first_clock;
-  bool has_vector_unit, rejoins_late;
+  bool has_vector_unit, rejoins_late, checks_data;
   bool has_lines; /* The kernel was compiled with -g.  */
   atomic_bool has_printed;
   const struct wf_definition *simd_flags;
@@ -164,6 +192,13 @@ struct wf_grid
   char *message;
 
   struct wf_swapped_word swapped[WF_SWAPPED_WORDS]; /* Under the lock.  */
+
+  /* Likewise: the heap that the first wave of blocks would hold at once, and
+     the line that takes it past the limit.  */
+  uint64_t heap_bytes;
+  struct wf_line heap_line;
+  struct wf_arena arena; /* For the defects that have been SEEN.  */
+  struct wf_map seen;
 };
 
 struct wf_core
@@ -193,6 +228,8 @@ struct wf_core
   uint8_t hints[WF_REGION_HINTS];
   struct wf_tracked_pointer pointers[WF_TRACKED_POINTERS];
   uint32_t blocks_run;
+  struct wf_parked_mark parked[WF_PARKED_MARKS];
+  bool has_parked;
 
   char *shared;
   size_t shared_room;
@@ -407,6 +444,11 @@ void wf_clear_shared (struct wf_core *core);
 
 bool wf_find_arrays (struct wf_grid *grid);
 
+/* Return whether BYTES at ADDRESS are among the members in BOUNDS.  */
+
+bool wf_is_mapped_member (const struct wf_array_bounds *bounds,
+                          uint64_t address, uint64_t bytes);
+
 /* Return the array that ORIGIN stands for, or null.  */
 
 static inline const struct wf_array_bounds *
@@ -479,104 +521,5 @@ void wf_note_swap (struct wf_core *core, uint64_t address);
 /* Return the fewest steps in which GRID's swaps could have taken turns.  */
 
 uint64_t wf_contended_steps (const struct wf_grid *grid);
-
-/* faults.c  */
-
-#define WF_LANE_STACK_CURE                                                     \
-  "link with -foffload-options=nvptx-none=-msoft-stack-reserve-local=BYTES,"   \
-  " or leave simd out"
-
-enum wf_access_kind
-{
-  WF_READS,
-  WF_WRITES,
-  WF_UPDATES /* Atomically.  */
-};
-
-/* A thread of the grid, at a line of the kernel's module.  */
-
-struct wf_site
-{
-  uint64_t block;
-  uint32_t thread;
-  uint32_t module, file, line;
-};
-
-/* Return the site of LANE of the warp in hand: the line of the program's own
-   code that it is in, or that has called the library that it is in.  */
-
-struct wf_site wf_site_of (const struct wf_core *core, uint32_t lane);
-
-/* Write a line that ends in the source line, gang, worker and lane of SITE.  */
-
-void wf_put_site (FILE *out, const struct wf_grid *grid, const char *lead,
-                  struct wf_site site);
-
-/* Write a line on the mapped block that is nearest to ADDRESS.  */
-
-void wf_put_nearest (FILE *out, const struct wf_core *core, uint64_t address);
-
-/* A message that is being written.  */
-
-struct wf_fault
-{
-  FILE *out;
-  char *text;
-  size_t size;
-};
-
-void wf_begin_fault (struct wf_core *core, struct wf_fault *fault);
-void wf_end_fault (const struct wf_grid *grid, struct wf_fault *fault);
-
-/* End the block.  The launch ends with FAULT, unless a lower block has one.  */
-
-_Noreturn void wf_raise (struct wf_core *core, struct wf_fault *fault,
-                         enum wf_outcome outcome);
-
-/* Raise a fault of the first active lane.  CURE may be null.  */
-
-__attribute__ ((format (printf, 4, 5))) _Noreturn void
-wf_fault (struct wf_core *core, enum wf_outcome outcome, const char *cure,
-          const char *format, ...);
-
-/* Show TEXT and the place of the first active lane.  Each kernel warns once. */
-
-void wf_warn_at (struct wf_core *core, const char *text);
-
-_Noreturn void wf_bad_access (struct wf_core *core, uint32_t lane,
-                              uint64_t address, uint32_t bytes,
-                              enum wf_access_kind kind,
-                              const struct wf_array_bounds *array);
-_Noreturn void wf_unknown_instruction (struct wf_core *core);
-_Noreturn void wf_deadlock (struct wf_core *core);
-
-/* Return ALLOCATION, unless it is null.  */
-
-void *wf_need (struct wf_core *core, void *allocation);
-
-/* races.c.  These are called only if the grid has RACES.  */
-
-struct wf_races *wf_new_races (void);
-void wf_free_races (struct wf_races *races);
-void wf_races_start_block (struct wf_core *core);
-
-/* Note that LANE is about to access BYTES at ADDRESS in a region of KIND.  A
-   store may leave them UNCHANGED.  */
-
-void wf_races_access (struct wf_core *core, uint32_t lane, uint64_t address,
-                      uint32_t bytes, enum wf_region_kind kind,
-                      enum wf_access_kind how, bool unchanged);
-
-/* Forget what was done to memory that malloc has handed out again.  */
-
-void wf_races_forget (struct wf_core *core, uint64_t address, uint64_t bytes);
-
-void wf_races_fence (struct wf_core *core);
-void wf_races_join_lanes (struct wf_core *core);
-
-/* The warp in hand arrives at BARRIER; the warps WAITING leave it.  */
-
-void wf_races_arrive (struct wf_core *core, uint32_t barrier);
-void wf_races_leave (struct wf_core *core, uint32_t barrier, uint32_t waiting);
 
 #endif

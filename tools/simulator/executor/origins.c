@@ -14,7 +14,7 @@
    whose device addresses are the same distance from their host addresses may be
    parts of one mapping, and are no neighbours.  */
 
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +78,23 @@ wf_mapped_size (const struct wf_mapping *mapping)
                  || kind == MAP_FIRSTPRIVATE
              ? mapping->size
              : 0;
+}
+
+bool
+wf_maps_array (const struct wf_mapping *mapping)
+{
+  return wf_mapped_size (mapping) && !is_pointer (mapping)
+         && kind_of (mapping) != MAP_DESCRIPTOR
+         && kind_of (mapping) != MAP_FIRSTPRIVATE;
+}
+
+bool
+wf_maps_storage (const struct wf_mapping *mapping)
+{
+  unsigned kind = kind_of (mapping);
+
+  return !wf_maps_members (mapping)
+         && (kind < MAP_FIRSTPRIVATE || kind > MAP_ALWAYS);
 }
 
 bool
@@ -147,6 +164,14 @@ bounds_of (const struct argument *arguments, size_t count,
   uint64_t start = mine->within.host + mine->distance;
   bool exact = block->fresh;
 
+  /* What lies round the members of a structure is not the rest of it.  */
+  for (const struct wf_mapped_array *array = block->arrays; array;
+       array = array->next)
+    if (array->is_member && array->device - array->host == mine->distance)
+      return (struct wf_array_bounds){ .block_start = block->base,
+                                       .members = block->arrays,
+                                       .distance = mine->distance };
+
   if (mine->within.size && mine->within.construct == block->construct)
     return (struct wf_array_bounds){ .start = start,
                                      .end = start + mine->within.size,
@@ -210,10 +235,15 @@ describe (const struct wf_kernel_launch *launch, const uint64_t *words,
       <= mapping->within.host + mapping->within.size)
     argument->within = mapping->within;
 
+  /* A structure may start before the block that has its first member.  */
+  uint64_t inside = argument->device;
+  if (wf_maps_members (mapping) && index + 1 < launch->mapping_count)
+    inside += mapping[1].host - mapping->host;
+
   /* A value, or a pointer that was the device's all along, is passed as it is.
      Of an implicit mapping, only a part may be present.  */
   if (argument->distance == 0
-      || !launch->memory.find (launch->memory.data, argument->device, block)
+      || !launch->memory.find (launch->memory.data, inside, block)
       || block->kind != WF_REGION_DATA || block->name || block->freed)
     *block = (struct wf_region){ 0 };
   else if (argument->size > block->base + block->size - argument->device
@@ -249,6 +279,20 @@ track_mapped_pointer (struct wf_grid *grid, const struct argument *arguments,
   memcpy (&value, (const void *) (uintptr_t) cell->device, sizeof value);
   if (value + mappings[index].size == arguments[index - back].device)
     track (grid, cell->device, value, grid->arrays[index - back].origin);
+}
+
+bool
+wf_is_mapped_member (const struct wf_array_bounds *bounds, uint64_t address,
+                     uint64_t bytes)
+{
+  /* One access may take in the padding after a member, or the next member.  */
+  for (const struct wf_mapped_array *array = bounds->members; array;
+       array = array->next)
+    if (array->device - array->host == bounds->distance
+        && address - array->device < array->size)
+      return bytes <= WF_MAX_ELEMENTS * sizeof (uint64_t)
+             || address + bytes <= array->device + array->size;
+  return false;
 }
 
 bool

@@ -4,6 +4,8 @@
 
    - Lanes of a warp are ordered where they meet: at a shuffle, a vote, a warp
      barrier, or the branch that starts one lane's part in OpenACC.
+   - In an OpenMP simd loop, lanes are also ordered from one round to the next.
+     GCC counts on that for a safelen of 32 or more.
    - Warps are ordered by barriers.
    - Any threads are ordered by a release (a fence and then an atomic) and an
      acquire (a load or atomic of that word and then a fence).  That is how GCC
@@ -13,7 +15,7 @@
    Time rises at each of these events, and each warp has a vector clock.  */
 
 #include "internal.h"
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -80,6 +82,10 @@ struct warp_order
     const struct wf_instruction *at;
   } loads[RECENT_LOADS];
   uint32_t load_count;
+
+  /* The last store of this round of a simd loop, or null.  */
+  const struct wf_instruction *store;
+  uint32_t store_line, store_lane;
 };
 
 /* Things that start with the 8 bytes that they are found by.  */
@@ -319,6 +325,15 @@ conflicts (const struct wf_core *core, const struct record *earlier,
          && !later->whole_warp && earlier->time >= order->lanes_met;
 }
 
+static struct wf_site
+site_of_record (const struct wf_grid *grid, const struct record *record)
+{
+  return (struct wf_site){ record->block,
+                           record->thread,
+                           { grid->launch->kernel->module, record->file,
+                             record->line } };
+}
+
 static void
 put_access (FILE *out, const struct wf_grid *grid, const struct record *record,
             bool stores)
@@ -327,9 +342,7 @@ put_access (FILE *out, const struct wf_grid *grid, const struct record *record,
                !stores          ? "a load"
                : record->atomic ? "an atomic"
                                 : "a store",
-               (struct wf_site){ record->block, record->thread,
-                                 grid->launch->kernel->module, record->file,
-                                 record->line });
+               site_of_record (grid, record));
 }
 
 /* Two accesses that race.  */
@@ -341,47 +354,124 @@ struct pair
   bool first_stores, second_stores;
 };
 
-static void
-begin_report (struct wf_core *core, struct wf_fault *fault, const char *what,
-              struct pair pair)
-{
-  wf_begin_fault (core, fault);
-  fprintf (fault->out, "%s at %#" PRIx64 ", with nothing to order them:", what,
-           pair.address);
-  put_access (fault->out, core->grid, pair.first, pair.first_stores);
-  put_access (fault->out, core->grid, pair.second, pair.second_stores);
-  wf_put_nearest (fault->out, core, pair.address);
-}
-
-_Noreturn static void
-report (struct wf_core *core, struct pair pair)
-{
-  struct wf_fault fault;
-
-  begin_report (core, &fault, "data race: two accesses", pair);
-  fputs (
-      "\n  a sum needs 'reduction', a temporary 'private', and another shared"
-      " update 'atomic'; a loop whose iterations depend on each other"
-      " cannot be parallel",
-      fault.out);
-  wf_raise (core, &fault, WF_ABORTED);
-}
-
-/* Each kernel warns once.  */
+/* Report PAIR, which is harmless if it stores the SAME value twice.  */
 
 static void
-warn (struct wf_core *core, struct pair pair)
+report (struct wf_core *core, struct pair pair, bool same)
 {
+  struct wf_grid *grid = core->grid;
+  struct wf_defect defect
+      = { .kind = same ? WF_DEFECT_SAME_VALUE : WF_DEFECT_RACE,
+          .lines = { site_of_record (grid, pair.first).line,
+                     site_of_record (grid, pair.second).line } };
   struct wf_fault fault;
 
-  if (atomic_exchange (&core->grid->launch->kernel->routine->has_warned, true))
+  if (!wf_is_new_defect (grid, &defect))
     return;
-  begin_report (core, &fault, "two stores of the same value", pair);
-  fputs ("\n  this is a race, but a harmless one while nothing reads the value",
+  wf_begin_fault (core, &fault);
+  fprintf (fault.out, "%s at %#" PRIx64 ", with nothing to order them:",
+           same ? "two stores of the same value" : "data race: two accesses",
+           pair.address);
+  put_access (fault.out, grid, pair.first, pair.first_stores);
+  put_access (fault.out, grid, pair.second, pair.second_stores);
+  wf_put_nearest (fault.out, core, pair.address);
+  fputs (same
+             ? "\n  this is a race, but a harmless one while nothing reads the "
+               "value"
+             : "\n  a sum needs 'reduction', a temporary 'private', and another"
+               " shared update 'atomic'; a loop whose iterations depend on each"
+               " other cannot be parallel",
          fault.out);
-  wf_end_fault (core->grid, &fault);
-  core->grid->launch->warn (fault.text);
-  free (fault.text);
+  wf_report_fault (grid, &defect, &fault);
+}
+
+static void
+report_lanes (struct wf_core *core, uint32_t lane)
+{
+  struct wf_site site = wf_site_of (core, lane);
+  struct wf_defect defect
+      = { .kind = WF_DEFECT_RACE, .lines = { site.line, site.line } };
+  struct wf_fault fault;
+
+  if (!wf_is_new_defect (core->grid, &defect))
+    return;
+  wf_begin_fault (core, &fault);
+  fprintf (fault.out,
+           "data race: lanes %u and %u store different values at one address",
+           wf_first_lane (core->active), lane);
+  wf_put_site (fault.out, core->grid, "it happened", site);
+  fputs ("\n  a variable that a 'simd' loop sets needs 'reduction' or "
+         "'lastprivate' on that loop",
+         fault.out);
+  wf_report_fault (core->grid, &defect, &fault);
+}
+
+/* Return whether A and B, of SIZE bytes, may be floats that a correct reduction
+   leaves in different lanes: zeros of either sign, or a NaN and anything.  */
+
+static bool
+may_be_one_result (uint64_t a, uint64_t b, uint32_t size)
+{
+  uint64_t magnitude = UINT64_MAX >> (65 - 8 * size);
+  uint64_t infinity = size == sizeof (float) ? 0x7f800000 : 0x7ff0000000000000;
+
+  return size >= sizeof (float)
+         && (!((a | b) & magnitude) || (a & magnitude) > infinity
+             || (b & magnitude) > infinity);
+}
+
+void
+wf_races_repeat_store (struct wf_core *core, uint32_t lane)
+{
+  const struct wf_instruction *at = core->at;
+  uint32_t first = wf_first_lane (core->active);
+
+  for (uint32_t i = 0; i < at->count; i++)
+    {
+      uint64_t mine = wf_extend (at, wf_read (core->frame, at->from[i], lane));
+      uint64_t other
+          = wf_extend (at, wf_read (core->frame, at->from[i], first));
+
+      if (mine != other && !may_be_one_result (mine, other, at->size))
+        report_lanes (core, lane);
+    }
+}
+
+/* Note LANE's access in hand, at LINE of a simd loop.  Unrolling leaves no
+   branch between rounds, so one is taken to start where an access follows a
+   store of the same line or a later one.  */
+
+static void
+follow_rounds (struct wf_core *core, uint32_t lane, uint32_t line, bool stores)
+{
+  struct warp_order *order = order_of (core);
+
+  if (order->store && line <= order->store_line
+      && (order->store != core->at || lane < order->store_lane))
+    {
+      wf_races_join_lanes (core);
+      order->store = NULL;
+    }
+  if (stores)
+    {
+      order->store = core->at;
+      order->store_line = line;
+      order->store_lane = lane;
+    }
+}
+
+/* Return which bytes of its word LANE's compare-and-swap in hand may change. */
+
+static unsigned
+swapped_bytes (const struct wf_core *core, uint32_t lane)
+{
+  uint64_t change = wf_read (core->frame, core->at->from[1], lane)
+                    ^ wf_read (core->frame, core->at->from[2], lane);
+  unsigned bytes = 0;
+
+  for (unsigned i = 0; i < CELL_BYTES; i++)
+    bytes |= (unsigned) ((change >> 8 * i & 0xff) != 0) << i;
+  return bytes;
 }
 
 /* Make NEWER the record in *KEPT.  One thread may use the bytes in turn.  */
@@ -411,20 +501,20 @@ check_cell (struct wf_core *core, uint64_t address, struct record access,
   if (!stores)
     {
       if (after_store && !cell->store.atomic)
-        report (core, with_store);
+        report (core, with_store, false);
       if (!after_load)
         replace (&cell->load, access);
       return;
     }
 
   if (after_load && !access.atomic)
-    report (core, (struct pair){ address, &cell->load, &access, false, true });
+    report (core, (struct pair){ address, &cell->load, &access, false, true },
+            false);
   if (!after_store)
     replace (&cell->store, access);
-  else if (unchanged && !access.atomic && !cell->store.atomic)
-    warn (core, with_store);
   else if (!access.atomic || !cell->store.atomic)
-    report (core, with_store);
+    report (core, with_store,
+            unchanged && !access.atomic && !cell->store.atomic);
 }
 
 void
@@ -433,8 +523,7 @@ wf_races_access (struct wf_core *core, uint32_t lane, uint64_t address,
                  enum wf_access_kind how, bool unchanged)
 {
   bool in_runtime = core->frame->function->routine->in_runtime;
-  struct record access
-      = { .time = order_of (core)->now & ((UINT64_C (1) << 37) - 1) };
+  struct record access = { 0 };
 
   /* The libraries' own data, and their locks, are not the program's concern. */
   if (in_runtime ? kind == WF_REGION_DATA && how != WF_UPDATES
@@ -442,17 +531,23 @@ wf_races_access (struct wf_core *core, uint32_t lane, uint64_t address,
                        && kind != WF_REGION_PINNED)
     {
       struct wf_site site = wf_site_of (core, lane);
-      bool known = site.module == core->grid->launch->kernel->module
-                   && site.file < 1u << FILE_BITS;
+      bool known = site.line.module == core->grid->launch->kernel->module
+                   && site.line.file < 1u << FILE_BITS;
 
+      if (core->grid->simd_flags)
+        follow_rounds (core, lane, site.line.number, how == WF_WRITES);
+      access.time = order_of (core)->now & ((UINT64_C (1) << 37) - 1);
       access.thread = site.thread & (WF_MAX_WARPS * WF_LANES - 1);
-      access.file = site.file & ((1u << FILE_BITS) - 1);
-      access.line = known ? site.line : 0;
+      access.file = site.line.file & ((1u << FILE_BITS) - 1);
+      access.line = known ? site.line.number : 0;
       access.block = (uint32_t) core->block;
       access.atomic = how == WF_UPDATES || core->at->modes & WF_MODE_VOLATILE;
       access.whole_warp = wf_is_redundant_access (core);
       access.bytes = ((1u << bytes) - 1) << address % CELL_BYTES & 15;
-      for (uint32_t i = 0; i < bytes; i += CELL_BYTES)
+      if (how == WF_UPDATES && bytes == CELL_BYTES
+          && core->at->operation->sources == 3)
+        access.bytes = swapped_bytes (core, lane) & 15;
+      for (uint32_t i = 0; access.bytes && i < bytes; i += CELL_BYTES)
         check_cell (core, address + i, access, kind, how != WF_READS,
                     unchanged);
     }

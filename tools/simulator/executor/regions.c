@@ -2,7 +2,7 @@
    has met, so that it seldom has to ask the driver.  */
 
 #include "internal.h"
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -109,6 +109,9 @@ wf_reset_regions (struct wf_core *core)
 
   memset (core->regions, 0, sizeof core->regions);
   core->regions_added = 0;
+  if (core->has_parked)
+    memset (core->parked, 0, sizeof core->parked);
+  core->has_parked = false;
   core->shared_in_use.count = 0;
   if (shared > core->shared_room)
     {
@@ -154,7 +157,8 @@ wf_find_region (struct wf_core *core, uint64_t address, uint64_t bytes)
   else if (region == core->regions + core->regions_added)
     core->regions_added++;
 
-  *region = (struct wf_known_region){ found.base, found.size, 0, found.kind };
+  *region = (struct wf_known_region){ found.base, found.size,   0,
+                                      found.kind, found.arrays, found.states };
   if (is_shared)
     {
       region->to_host = (uintptr_t) core->shared - WF_SHARED_WINDOW;

@@ -1,6 +1,6 @@
 /* The instructions that only move values among registers and lanes.  */
 
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <fenv.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The functions that the driver gives to device code.  */
 
 #include "internal.h"
-#include "simulator/executor/machine.h"
+#include "simulator/executor/checks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -160,11 +160,33 @@ print (struct wf_core *core, uint32_t lane, const uint64_t *arguments)
   return (uint64_t) printer.count;
 }
 
+/* Blocks run one after another here, and a warp may free its memory before the
+   next has asked for any.  On a GPU the first wave of them runs together.  */
+
+static void
+charge_heap (struct wf_core *core, uint64_t bytes)
+{
+  struct wf_grid *grid = core->grid;
+  struct wf_warp *warp = core->warp;
+  int64_t wanted = warp->heap_bytes + (int64_t) bytes;
+
+  if (core->block >= grid->launch->resident_blocks || bytes > WF_WINDOW_SIZE
+      || wanted <= warp->most_heap_bytes)
+    return;
+  pthread_mutex_lock (&grid->lock);
+  if (grid->heap_bytes <= grid->launch->heap_limit)
+    grid->heap_line = wf_site_of (core, 0).line;
+  grid->heap_bytes += (uint64_t) (wanted - warp->most_heap_bytes);
+  pthread_mutex_unlock (&grid->lock);
+  warp->most_heap_bytes = wanted;
+}
+
 static uint64_t
 serve (struct wf_core *core, enum wf_service service, uint32_t lane,
        const uint64_t *arguments)
 {
   const struct wf_global_memory *memory = &core->grid->launch->memory;
+  struct wf_region region;
   uint64_t address;
 
   switch (service)
@@ -173,11 +195,15 @@ serve (struct wf_core *core, enum wf_service service, uint32_t lane,
       return print (core, lane, arguments);
     case WF_SERVICE_MALLOC:
       address = memory->allocate (memory->data, arguments[0]);
+      charge_heap (core, arguments[0]);
+      core->warp->heap_bytes += address ? (int64_t) arguments[0] : 0;
       if (address && core->grid->races)
         wf_races_forget (core, address, arguments[0]);
       return address;
     case WF_SERVICE_FREE:
       wf_forget_region (core, arguments[0]);
+      if (memory->find (memory->data, arguments[0], &region))
+        core->warp->heap_bytes -= (int64_t) region.size;
       if (!arguments[0] || memory->release (memory->data, arguments[0]))
         return 0;
       core->active = 1u << lane;

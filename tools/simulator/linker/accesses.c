@@ -181,6 +181,28 @@ wf_decode_store (struct wf_decoder *decoder)
     read_address (decoder, 0);
 }
 
+/* Find the load from which SWAP, a compare-and-swap, takes its first guess.  To
+   update a narrow value, that loads its whole word.  */
+
+static void
+mark_guess (struct wf_routine *routine, const struct wf_instruction *swap)
+{
+  const size_t furthest = 32;
+
+  for (size_t back = 1; back <= routine->code.count && back <= furthest; back++)
+    {
+      struct wf_instruction *load
+          = &routine->code.items[routine->code.count - back];
+
+      if (load->opcode == WF_OP_LOAD && load->base == swap->base
+          && load->offset == swap->offset && load->size == swap->size)
+        {
+          load->modes |= WF_MODE_GUESSES;
+          return;
+        }
+    }
+}
+
 void
 wf_decode_atomic (struct wf_decoder *decoder)
 {
@@ -212,6 +234,8 @@ wf_decode_atomic (struct wf_decoder *decoder)
     }
   if (strcmp (result->operation->name, "add.f32") == 0)
     result->modes |= WF_MODE_FLUSH_SOURCES | WF_MODE_FLUSH_RESULT;
+  if (result->operation->sources == 3)
+    mark_guess (decoder->linker->routine, result);
   wf_expect_operands (decoder, address + result->operation->sources);
   for (size_t i = 1; i < result->operation->sources; i++)
     result->from[i] = wf_source (decoder, &decoder->operands[address + i]);

@@ -206,16 +206,6 @@ wf_look_up (struct wf_linker *linker, struct wf_ptx_span spelling)
   return name;
 }
 
-void
-wf_mark_neutering (struct wf_linker *linker, struct wf_ptx_span spelling)
-{
-  struct wf_name *name
-      = find_in (linker, &linker->spellings, spelling.text, spelling.length);
-
-  if (name)
-    name->neuters = true;
-}
-
 static uint32_t
 place_local (struct wf_linker *linker, const struct wf_ptx_variable *variable)
 {
@@ -379,6 +369,23 @@ read_statement (struct wf_linker *linker,
     }
 }
 
+/* Note GCC's comments on OpenACC's forks and joins, between FROM and TO.  */
+
+static void
+read_comments (struct wf_source *source, const char *from, const char *to)
+{
+  for (; from < to && (from = memchr (from, '/', (size_t) (to - from))); from++)
+    if (wf_starts_with (from, "// forked "))
+      source->forked
+          |= (uint8_t) strtoul (from + strlen ("// forked "), NULL, 10);
+    else if (wf_starts_with (from, "// joining "))
+      {
+        source->joining
+            |= (uint8_t) strtoul (from + strlen ("// joining "), NULL, 10);
+        source->forked &= (uint8_t) ~source->joining;
+      }
+}
+
 void
 wf_read_body (struct wf_linker *linker, struct wf_ptx_parser *parser)
 {
@@ -388,7 +395,7 @@ wf_read_body (struct wf_linker *linker, struct wf_ptx_parser *parser)
 
   memset (linker->constants, 0, sizeof linker->constants);
   memset (linker->specials, 0, sizeof linker->specials);
-  linker->source = (struct wf_source){ 0 };
+  linker->source = (struct wf_source){ .loop = WF_NO_INSTRUCTION };
   new_slots (linker, WF_FIRST_SLOT);
 
   /* The body may declare a register with a parameter's name.  */
@@ -402,7 +409,10 @@ wf_read_body (struct wf_linker *linker, struct wf_ptx_parser *parser)
   open_scope (linker);
   while (linker->scopes.count > 1)
     {
+      const char *gap = wf_ptx_place (parser);
+
       wf_ptx_next (parser, &statement);
+      read_comments (&linker->source, gap, statement.start);
       read_statement (linker, &statement);
     }
   close_scope (linker);
@@ -415,6 +425,7 @@ wf_read_body (struct wf_linker *linker, struct wf_ptx_parser *parser)
 
   /* Running off the end of a function returns from it.  */
   wf_decode (linker, &last);
+  wf_mark_idioms (linker);
   wf_rank_instructions (linker);
   routine->first_line = routine->sources.items;
   for (size_t i = 1; i < routine->sources.count && !routine->first_line->line;

@@ -66,13 +66,6 @@ decode_arithmetic (struct wf_decoder *decoder)
   result->to[0] = wf_destination (decoder, &operands[0]);
   for (size_t i = 0; i < result->operation->sources; i++)
     result->from[i] = wf_source (decoder, &operands[i + 1]);
-
-  /* GCC names these two registers, where others have numbers.  */
-  if (wf_ptx_span_is (operands[0].name, "%stack") && !result->modes)
-    result->opcode = WF_OP_MOVE_STACK;
-  if (wf_ptx_span_is (operands[1].name, "%x")
-      && strcmp (result->operation->name, "setp.ne.u32") == 0)
-    wf_mark_neutering (decoder->linker, operands[0].name);
 }
 
 /* Return how many elements OPERAND has, or zero if it is no vector.  */
@@ -150,8 +143,6 @@ decode_branch (struct wf_decoder *decoder)
   decoder->result->opcode = WF_OP_BRANCH;
   if (wf_take_word (decoder, "uni"))
     decoder->result->modes |= WF_MODE_UNIFORM;
-  if (decoder->guard_neuters)
-    decoder->result->modes |= WF_MODE_NEUTERS;
   WF_APPEND (linker, linker->branches)
       = (struct wf_forward_branch){ decoder->operands[0].name,
                                     (uint32_t) linker->routine->code.count };
@@ -424,4 +415,5 @@ wf_decode (struct wf_linker *linker,
     wf_check_types (&decoder, instruction->opcode);
   WF_APPEND (linker, linker->routine->code) = result;
   WF_APPEND (linker, linker->routine->sources) = linker->source;
+  linker->source.forked = linker->source.joining = 0;
 }

@@ -18,7 +18,6 @@ struct wf_decoder
   struct wf_linker *linker;
   struct wf_instruction *result;
   bool lacking; /* The executor cannot run it.  */
-  bool guard_neuters;
 
   /* The opcode, cut at its dots.  A word is removed once it is understood, and
      any that is left makes the instruction unknown.  */

@@ -345,20 +345,30 @@ wf_find_definition (const struct wf_linked_code *program, const char *name)
   return slot ? &program->symbols.items[slot->value] : NULL;
 }
 
-bool
-wf_put_source (FILE *out, const struct wf_linked_code *program, uint32_t index,
-               uint32_t file, uint32_t line)
+char *
+wf_source_file (const struct wf_linked_code *program, uint32_t index,
+                uint32_t file)
 {
   const struct wf_object_file *module = &program->modules.items[index];
   char *name = NULL;
 
-  for (size_t i = 0; line && !name && i < module->files.count; i++)
+  for (size_t i = 0; !name && i < module->files.count; i++)
     if (module->files.items[i].number == file)
       name = strndup (module->files.items[i].name.text,
                       module->files.items[i].name.length);
+  if (name)
+    wf_unescape_file_name (name, program->by_gcc);
+  return name;
+}
+
+bool
+wf_put_source (FILE *out, const struct wf_linked_code *program, uint32_t module,
+               uint32_t file, uint32_t line)
+{
+  char *name = line ? wf_source_file (program, module, file) : NULL;
+
   if (!name)
     return false;
-  wf_unescape_file_name (name, program->by_gcc);
   fputs (" at ", out);
   wf_put_text (out, name);
   fprintf (out, ":%" PRIu32, line);

@@ -10,6 +10,7 @@
 #define WF_SIM_LINKER_H
 
 #include "simulator/linker/program.h"
+#include "support/text.h"
 
 #include <setjmp.h>
 
@@ -45,7 +46,6 @@ struct wf_name
   uint32_t hidden;     /* What the map held for the spelling before.  */
   struct wf_type type; /* Of a register, or of a parameter's elements.  */
   bool is_input;       /* It is a parameter of the function in hand.  */
-  bool neuters;        /* It is OpenACC's predicate for lanes that sit out.  */
 };
 
 struct wf_forward_branch
@@ -141,18 +141,24 @@ uint32_t wf_constant_slot (struct wf_linker *linker, uint64_t value);
 uint32_t wf_address_slot (struct wf_linker *linker, const struct wf_name *name,
                           uint64_t offset, bool generic);
 
-/* Note that the predicate SPELLING holds in the lanes that sit out.  */
-
-void wf_mark_neutering (struct wf_linker *linker, struct wf_ptx_span spelling);
-
 /* decode.c.  Add INSTRUCTION to the function in hand.  */
 
 void wf_decode (struct wf_linker *linker,
                 const struct wf_ptx_instruction *instruction);
 
+/* idioms.c.  Mark GCC's idioms in the function in hand.  */
+
+void wf_mark_idioms (struct wf_linker *linker);
+
 /* order.c.  Set the rank of each instruction of the function in hand.  */
 
 void wf_rank_instructions (struct wf_linker *linker);
+
+/* Return where the instruction AT of CODE goes on by WAY, which is 0 or 1, or
+   WF_NO_INSTRUCTION.  */
+
+uint32_t wf_successor (const struct wf_instruction *code, uint32_t at,
+                       uint32_t way);
 
 /* reach.c.  Find what each kernel reaches, and refuse what is too much.  */
 
@@ -171,6 +177,15 @@ void wf_read_initializer (struct wf_linker *linker, uint32_t symbol);
 /* Give each shared variable its offset.  */
 
 void wf_place_shared (struct wf_linker *linker);
+
+/* Return whether AT is arithmetic whose name starts with PREFIX.  */
+
+static inline bool
+wf_computes (const struct wf_instruction *at, const char *prefix)
+{
+  return at->opcode == WF_OP_COMPUTE
+         && wf_starts_with (at->operation->name, prefix);
+}
 
 static inline bool
 wf_is_literal (const struct wf_ptx_operand *operand)

@@ -39,7 +39,6 @@ wf_start_decoder (struct wf_decoder *decoder, struct wf_linker *linker,
   decoder->linker = linker;
   decoder->result = result;
   decoder->word_count = decoder->operand_count = 0;
-  decoder->guard_neuters = false;
   cut_opcode (decoder, instruction->opcode);
 
   if (instruction->guard.length)
@@ -50,7 +49,6 @@ wf_start_decoder (struct wf_decoder *decoder, struct wf_linker *linker,
         wf_refuse (linker, "'%.*s' is not a predicate",
                    WF_SHOW_SPAN (instruction->guard));
       result->guard = guard.index;
-      decoder->guard_neuters = guard.neuters;
     }
 
   /* Operands of other forms belong to instructions that the executor lacks,

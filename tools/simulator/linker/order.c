@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-#define NONE UINT32_MAX
+#define NONE WF_NO_INSTRUCTION
 
 /* Each array has an element for each instruction, unless it says otherwise.  */
 
@@ -33,12 +33,10 @@ enum
   WORDS_EACH = 10
 };
 
-/* Return where instruction AT goes on by WAY, which is 0 or 1, or NONE.  */
-
-static uint32_t
-successor (const struct flow *flow, uint32_t at, uint32_t way)
+uint32_t
+wf_successor (const struct wf_instruction *code, uint32_t at, uint32_t way)
 {
-  const struct wf_instruction *instruction = &flow->code[at];
+  const struct wf_instruction *instruction = &code[at];
   enum wf_opcode opcode = instruction->opcode;
 
   if (way == 0)
@@ -71,7 +69,7 @@ find_order (struct flow *flow)
           continue;
         }
 
-      uint32_t next = successor (flow, at, way);
+      uint32_t next = wf_successor (flow->code, at, way);
       if (next == NONE)
         continue;
       flow->next_edge[2 * at + way] = flow->first_edge[next];
@@ -166,6 +164,7 @@ wf_rank_instructions (struct wf_linker *linker)
       uint32_t at = flow.order[i], header = flow.header[at];
       uint32_t *next = header == NONE ? &next_outside : &next_in_loop[header];
 
+      linker->routine->sources.items[at].loop = flow.size[at] > 1 ? at : header;
       code[at].rank = *next;
       next_in_loop[at] = *next + 1;
       *next += flow.size[at];

@@ -119,7 +119,8 @@ enum
   WF_MODE_FENCED = 1 << 10,  /* It acquires or releases.  */
   WF_MODE_NEGATED = 1 << 11, /* The predicate that is voted on.  */
   WF_MODE_ALIGNED = 1 << 12, /* A barrier that a whole warp must run.  */
-  WF_MODE_MASKED = 1 << 13   /* It has .sync, and a mask of lanes.  */
+  WF_MODE_MASKED = 1 << 13,  /* It has .sync, and a mask of lanes.  */
+  WF_MODE_GUESSES = 1 << 14  /* A load of what a swap will expect.  */
 };
 
 struct wf_instruction
@@ -136,12 +137,19 @@ struct wf_instruction
   const struct wf_operation *operation;
 };
 
+#define WF_NO_INSTRUCTION UINT32_MAX
+
 /* Where an instruction came from.  */
 
 struct wf_source
 {
   const char *text;
   uint32_t file, line; /* From .loc; the line is zero without one.  */
+  uint32_t
+      loop; /* The first instruction of the innermost loop that it is in. */
+
+  /* The OpenACC levels that GCC's comments before it name.  */
+  uint8_t forked, joining;
 };
 
 /* A slot that is filled when a function is entered.  */
@@ -231,7 +239,7 @@ struct wf_routine
   uint32_t result_slots, parameter_slots;
   uint32_t local_bytes;
   struct wf_uses uses, reaches; /* The second is for a kernel.  */
-  _Atomic bool has_warned;
+  bool sums_checked;
 };
 
 struct wf_definition
@@ -311,11 +319,32 @@ void wf_free_linked_code (struct wf_linked_code *program);
 struct wf_definition *wf_find_definition (const struct wf_linked_code *program,
                                           const char *name);
 
-/* Write " at NAME:LINE" to OUT, for the source file that MODULE numbers FILE.
+/* Return the name of the source file that MODULE numbers FILE, to be freed, or
+   null.  */
+
+char *wf_source_file (const struct wf_linked_code *program, uint32_t module,
+                      uint32_t file);
+
+/* Write " at NAME:LINE" to OUT, for that file.
    Return false, having written nothing, if either is unknown.  */
 
 bool wf_put_source (FILE *out, const struct wf_linked_code *program,
                     uint32_t module, uint32_t file, uint32_t line);
+
+/* A scalar that each thread of an inner OpenACC loop updates for itself, and
+   that is used after the loop with no reduction.  */
+
+struct wf_partial_sum
+{
+  const struct wf_source *update, *use;
+  bool of_lanes; /* Or else of workers.  */
+};
+
+/* Return whether FUNCTION has one, and store it in *FOUND.  */
+
+bool wf_find_partial_sum (const struct wf_linked_code *program,
+                          const struct wf_definition *function,
+                          struct wf_partial_sum *found);
 
 static inline bool
 wf_is_kernel (const struct wf_definition *symbol)

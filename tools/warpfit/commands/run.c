@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "simulator/settings.h"
 #include "system/temp-dir.h"
 #include "warpfit/command.h"
 #include "warpfit/run/executable.h"
@@ -36,8 +38,9 @@ remove_temp_dir (void)
 }
 
 /* Make the folder in PARENT, if the loader can take its name and there is room
-   in it.  The stamp is the file to which the plugin adds a byte when it
-   reports.  It starts with one, so that adding more needs no new block.  */
+   in it.  The stamp is the file to which the plugin adds a newline when it
+   reports, and the simulator its letters.  It starts with one, so that adding
+   more needs no new block.  */
 
 static bool
 try_temp_dir (const char *parent)
@@ -166,12 +169,62 @@ export_stamp (void)
   /* A 'run' that started this one will not hear from the plugin, and must leave
      the explaining to us.  */
   int fd = outer ? open (outer, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-  if (fd >= 0 && write (fd, "\n", 1) < 0)
+  if (fd >= 0 && write (fd, "\n" WF_SIM_STAMP_LAUNCH, 2) < 0)
     wf_message ("cannot write to %s: %s", outer, strerror (errno));
   if (fd >= 0)
     close (fd);
   wf_export ("WARPFIT_REPORT_STAMP", stamp);
   return stamp;
+}
+
+/* What the processes of the run have added to the stamp.  */
+
+struct outcome
+{
+  bool reported, launched, faulted;
+};
+
+static struct outcome
+read_stamp (const char *stamp)
+{
+  FILE *in = fopen (stamp, "re");
+
+  /* If the program has removed it, nothing can be said against the run.  */
+  struct outcome outcome = { .reported = !in, .launched = !in };
+  if (!in)
+    return outcome;
+  getc (in);
+  for (int byte; (byte = getc (in)) != EOF;)
+    {
+      outcome.reported |= byte == '\n';
+      outcome.launched |= byte == *WF_SIM_STAMP_LAUNCH;
+      outcome.faulted |= byte == *WF_SIM_STAMP_FAULT;
+    }
+  fclose (in);
+  return outcome;
+}
+
+/* Say what RUN of OFFLOADER, which ended with WAIT_STATUS, failed to do. Return
+   the status that we end with.  */
+
+static int
+judge (const struct wf_run *run, const struct offloader *offloader,
+       bool by_launcher, struct outcome outcome, int wait_status)
+{
+  bool idle = run->simulate && !outcome.launched;
+  bool unchecked = idle && run->check && wait_status == 0;
+
+  if ((run->report && !outcome.reported) || unchecked
+      || (idle && !run->report && wait_status == 0))
+    wf_explain_no_report (offloader->path, wait_status, run->simulate,
+                          by_launcher);
+  else if (run->report)
+    wf_note_missing_code (&offloader->program, offloader->path);
+  if (unchecked)
+    wf_message ("the run fails, since --check had no kernel to check");
+  return wait_status == 0 && (unchecked || outcome.faulted)
+             ? W_EXITCODE (EXIT_FAILURE, 0)
+             : wait_status;
 }
 
 int
@@ -186,19 +239,18 @@ wf_run_main (int argc, char **argv)
   struct offloader offloader = find_offloader (path, run.argv);
   atexit (remove_temp_dir);
   select_libraries (&run, &offloader.program);
-  const char *stamp = run.report ? export_stamp () : NULL;
+  const char *stamp = run.report || run.simulate ? export_stamp () : NULL;
+  if (run.check && !stamp)
+    wf_fatal ("--check needs a temporary folder, and none can be made");
 
   /* With nothing to do afterwards, no process need stand in between.  */
   if (!have_temp_dir)
     wf_exec_program (path, run.argv);
 
   int wait_status = wf_supervise (path, run.argv);
-  struct stat status;
-  if (stamp && stat (stamp, &status) == 0 && status.st_size == 1)
-    wf_explain_no_report (offloader.path, wait_status, run.simulate,
-                          offloader.path != path);
-  else if (stamp)
-    wf_note_missing_code (&offloader.program, offloader.path);
+  if (stamp)
+    wait_status = judge (&run, &offloader, offloader.path != path,
+                         read_stamp (stamp), wait_status);
   remove_temp_dir ();
   wf_exit_like (wait_status);
 }

@@ -148,9 +148,13 @@ wf_explain_no_report (const char *path, int wait_status, bool simulated,
         explained = true;
       }
   if (!explained)
-    wf_message ("%s, as far as warpfit saw: %s reached no offloaded region, or "
-                "found GCC's plugin first (try --preload), or left by _exit",
-                lead, path);
+    wf_message (
+        "%s, as far as warpfit saw: %s reached no offloaded region, or %s",
+        lead, path,
+        simulated
+            ? "ran each on the host, as an 'if' clause or "
+              "ACC_DEVICE_TYPE can make it"
+            : "found GCC's plugin first (try --preload), or left by _exit");
 }
 
 void

@@ -43,6 +43,7 @@ enum
   KEY_TRACE,
   KEY_EXECUTE,
   KEY_CHECK,
+  KEY_SUPPRESS,
   KEY_REJOIN,
   KEY_ALL_CORES
 };
@@ -96,11 +97,17 @@ static const struct argp_option options[] = {
   { .doc = "With no GPU:", .group = 4 },
   { "simulate", KEY_SIMULATE, "NAME", 0, "Run on a simulated GPU of this model",
     0 },
+  ABBREVIATION ("s"),
   { "execute", KEY_EXECUTE, "WHAT", 0,
     "'device' runs the PTX (the default), and 'host' each region's host "
     "version",
     0 },
-  { "check", KEY_CHECK, "races", 0, "Also look for data races", 0 },
+  { "check", KEY_CHECK, "KIND[,KIND]", 0,
+    "Also look for 'races', wrong 'data' clauses, or 'all'; and fail if "
+    "nothing is launched",
+    0 },
+  { "suppress", KEY_SUPPRESS, "FILE", 0,
+    "Say nothing of the kernels and the FILE:LINE places that FILE lists", 0 },
   { "rejoin", KEY_REJOIN, "WHEN", 0,
     "'early' keeps a warp's lanes in lockstep (the default), and 'late' lets "
     "them meet only where the code says so",
@@ -130,14 +137,14 @@ static const struct argp_option options[] = {
 struct run_arguments
 {
   struct wf_run run;
-  bool tunes, off, executes_host, checks_races;
+  bool tunes, off, executes_host;
   const char *needs_simulator; /* The last option that does, or null.  */
   const struct warpfit_device *device; /* To simulate.  */
   uint64_t memory;
   const char *trace, *report_file;
 
   /* The repeatable options.  */
-  const char *pins, *exclusions, *registers, *failures;
+  const char *pins, *exclusions, *registers, *failures, *checks;
 };
 
 void
@@ -318,13 +325,41 @@ export_entry (const char *name, const char **list, const char *entry)
   wf_export (name, *list);
 }
 
+/* Add the kinds in ARG to *LIST, which is the value of WARPFIT_SIM_CHECK.  */
+
+static void
+export_checks (const char *arg, const char **list)
+{
+  static const char *const kinds[] = { "races", "data", "all", NULL };
+  char *word = strtok (wf_format ("%s", arg), ", ");
+
+  do
+    *list = wf_join (
+        *list, ",",
+        kinds[wf_option_choice ("--check", word ? word : arg, kinds)]);
+  while ((word = strtok (NULL, ", ")));
+  wf_export ("WARPFIT_SIM_CHECK", *list);
+}
+
+static void
+export_suppressions (const char *arg)
+{
+  const char *path = file_name ("--suppress", arg);
+  struct stat status;
+
+  if (access (path, R_OK) != 0)
+    wf_fatal ("cannot read the suppressions %s: %s", arg, strerror (errno));
+  if (stat (path, &status) == 0 && S_ISDIR (status.st_mode))
+    wf_fatal ("--suppress needs the name of a file, and %s is a folder", arg);
+  wf_export ("WARPFIT_SIM_SUPPRESS", path);
+}
+
 static error_t
 parse_simulator_option (int key, const char *arg,
                         struct run_arguments *arguments)
 {
   static const char *const versions[] = { "device", "host", NULL };
   static const char *const times[] = { "early", "late", NULL };
-  static const char *const checks[] = { "races", NULL };
 
   switch (key)
     {
@@ -353,8 +388,11 @@ parse_simulator_option (int key, const char *arg,
       arguments->executes_host = strcasecmp (arg, "host") == 0;
       break;
     case KEY_CHECK:
-      export_choice ("WARPFIT_SIM_CHECK", "--check", arg, checks);
-      arguments->checks_races = true;
+      export_checks (arg, &arguments->checks);
+      arguments->run.check = true;
+      break;
+    case KEY_SUPPRESS:
+      export_suppressions (arg);
       break;
     case KEY_REJOIN:
       export_choice ("WARPFIT_SIM_REJOIN", "--rejoin", arg, times);
@@ -465,8 +503,8 @@ wf_run_options (int argc, char **argv)
   if (arguments.needs_simulator && !arguments.device)
     wf_fatal ("options such as --%s are the simulator's, and need --simulate",
               arguments.needs_simulator);
-  if (arguments.checks_races && arguments.executes_host)
-    wf_fatal ("--check races examines device code, which '--execute host' does "
+  if (arguments.run.check && arguments.executes_host)
+    wf_fatal ("--check examines device code, which '--execute host' does "
               "not run");
   if (arguments.memory && arguments.device->memory_bytes
       && arguments.memory > arguments.device->memory_bytes)

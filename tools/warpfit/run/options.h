@@ -10,7 +10,7 @@
 struct wf_run
 {
   char **argv; /* The program and its arguments.  */
-  bool simulate, report, preload;
+  bool simulate, check, report, preload;
 };
 
 /* Check the options in ARGV and put them into the environment.  */

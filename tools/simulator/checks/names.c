@@ -1,0 +1,181 @@
+/* Naming a mapped array.  libgomp is told only addresses, so the name comes
+   from the program's symbols or, for a local variable, from its source.  */
+
+#include "simulator/checks/defects.h"
+
+#include "internal.h"
+#include "libgomp/reporting/symbols.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char name_characters[]
+    = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_%.->";
+
+const char *
+wf_sim_clause (const struct wf_mapped_array *array, unsigned direction)
+{
+  static const char *const clauses[2][4]
+      = { { "create(", "copyin(", "copyout(", "copy(" },
+          { "map(alloc: ", "map(to: ", "map(from: ", "map(tofrom: " } };
+
+  return clauses[array->is_openmp][direction];
+}
+
+struct wf_place
+wf_sim_directive_at (uintptr_t address)
+{
+  uint32_t line = 0;
+  char *file = wf_symbols_line ((const void *) address, &line);
+  struct wf_place place = wf_sim_keep_place (NULL, file, line);
+
+  free (file);
+  return place;
+}
+
+/* Return the line at PLACE and those that continue it, to be freed, or null. */
+
+static char *
+read_statement (struct wf_place place)
+{
+  FILE *in = place.file ? fopen (place.file, "re") : NULL;
+  char *line = NULL, *statement = NULL;
+  size_t room = 0;
+
+  for (uint32_t number = 1; in && getline (&line, &room, in) > 0; number++)
+    if (number >= place.line)
+      {
+        char *longer
+            = wf_print_to_string ("%s%s", statement ? statement : "", line);
+        size_t length = strlen (line);
+
+        free (statement);
+        statement = longer;
+        while (length && isspace ((unsigned char) line[length - 1]))
+          length--;
+        if (!length || !strchr ("\\&", line[length - 1]))
+          break;
+      }
+  free (line);
+  if (in)
+    fclose (in);
+  return statement;
+}
+
+/* Return the direction of the clause or map type WORD, or -1.  */
+
+static int
+direction_of (const char *word, size_t length)
+{
+  static const char *const words[][4]
+      = { { "create", "copyin", "copyout", "copy" },
+          { "pcreate", "pcopyin", "pcopyout", "pcopy" },
+          { "alloc", "to", "from", "tofrom" },
+          { "", "", "", "map" } };
+
+  for (size_t i = 0; i < WF_COUNT (words); i++)
+    for (int direction = 0; direction < 4; direction++)
+      if (strlen (words[i][direction]) == length
+          && strncasecmp (word, words[i][direction], length) == 0)
+        return direction;
+  return -1;
+}
+
+/* Return the length of the identifier at TEXT, which may be zero.  */
+
+static size_t
+word_length (const char *text)
+{
+  size_t length = 0;
+
+  while (isalnum ((unsigned char) text[length]) || text[length] == '_')
+    length++;
+  return length;
+}
+
+static bool
+has_word (const char *text, const char *word, size_t length)
+{
+  for (size_t span; *text; text += span ? span : 1)
+    if ((span = word_length (text)) == length
+        && strncasecmp (text, word, length) == 0)
+      return true;
+  return false;
+}
+
+/* Return whether DIRECTIVE names all that STATEMENT subscripts.  Otherwise the
+   statement may know an array by another name.  */
+
+static bool
+names_all (const char *directive, const char *statement)
+{
+  for (size_t span; *statement; statement += span ? span : 1)
+    {
+      span = word_length (statement);
+
+      char next = statement[span + strspn (statement + span, " ")];
+      if (span && (next == '[' || next == '(')
+          && !has_word ("if", statement, span)
+          && !has_word (directive, statement, span))
+        return false;
+    }
+  return true;
+}
+
+/* Return the variable that DIRECTIVE maps in DIRECTION, to be freed, or null if
+   there is not just one.  Only those in the statement USE count, if that is not
+   null.  */
+
+static char *
+only_variable (const char *directive, int direction, const char *use)
+{
+  const char *found = NULL;
+  int depth = 0, clause = -1;
+
+  for (const char *at = directive; *at;)
+    {
+      size_t length = strspn (at, name_characters);
+      bool is_sentinel = at > directive && at[-1] == '$';
+      char next = at[length + strspn (at + length, " \t\\\r\n")];
+
+      if (!length)
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+      else if (!is_sentinel && (depth == 0 || (depth == 1 && next == ':')))
+        clause = direction_of (at, length);
+      else if (!is_sentinel && depth == 1 && clause == direction
+               && (!use || has_word (use, at, length)))
+        {
+          if (found)
+            return NULL;
+          found = at;
+        }
+      at += length ? length : 1;
+    }
+  return found ? strndup (found, strspn (found, name_characters)) : NULL;
+}
+
+char *
+wf_sim_array_name (const struct wf_mapped_array *array,
+                   struct wf_place directive, struct wf_place use, bool stores)
+{
+  struct wf_symbols symbols = { .opened = false };
+  char *clauses = read_statement (directive), *statement = read_statement (use);
+  char *name = clauses ? only_variable (clauses, array->direction, NULL) : NULL;
+
+  if (!name)
+    name = wf_symbols_name (&symbols, (const void *) (uintptr_t) array->host);
+  if (statement && stores)
+    *strchrnul (statement, '=') = '\0';
+  if (!name && clauses && statement && names_all (clauses, statement))
+    name = only_variable (clauses, array->direction, statement);
+
+  /* A clause names a module's variable without the module.  */
+  char *colon = name ? strrchr (name, ':') : NULL;
+  if (colon)
+    memmove (name, colon + 1, strlen (colon));
+  wf_symbols_close (&symbols);
+  free (clauses);
+  free (statement);
+  return name;
+}
