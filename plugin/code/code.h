@@ -8,13 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* One module of PTX.  The size may count a final NUL.  */
-
-struct wf_ptx_object
-{
-  const char *text;
-  size_t size;
-};
+#include "ptx/ir.h"
 
 /* An index of the functions that were compiled from the program's own source.
    It remembers what it has read, so only one thread at a time may use it.  */

@@ -8,15 +8,6 @@
 #include "code/expression.h"
 #include "warpfit.h"
 
-/* A line of the program's source.  The file is null without -g, and otherwise
-   lives as long as the wf_code.  It may hold any bytes.  */
-
-struct wf_source_line
-{
-  const char *file;
-  uint32_t line;
-};
-
 /* The sizes that an image gives for an OpenACC kernel.  Zero is open.  */
 
 struct wf_compiled_sizes

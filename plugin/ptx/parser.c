@@ -211,8 +211,11 @@ parse_location (struct wf_ptx_lexer *lexer, struct wf_ptx_statement *statement)
     return WF_PTX_ERROR;
 
   const char *p = lexer->next;
-  while (*p == ' ' || *p == '\t' || wf_ptx_class (*p) == WF_CHAR_DIGIT)
-    p++;
+  for (statement->location.column = 0;
+       *p == ' ' || *p == '\t' || wf_ptx_class (*p) == WF_CHAR_DIGIT; p++)
+    if (*p >= '0')
+      statement->location.column
+          = 10 * statement->location.column + (uint32_t) (*p - '0');
   lexer->next = p;
 
   /* After a comma come function_name and inlined_at.  */
@@ -441,6 +444,18 @@ wf_ptx_start_body (struct wf_ptx_parser *parser, const char *text, size_t size)
 {
   wf_ptx_start (parser, text, size);
   parser->depth = 1;
+}
+
+bool
+wf_ptx_skip_body (struct wf_ptx_parser *parser)
+{
+  struct wf_ptx_lexer lexer = { .next = parser->next, .end = parser->end };
+  char c;
+
+  for (; parser->depth && (c = skip_to (&lexer, "\"/{}")); lexer.next++)
+    parser->depth += c == '{' ? 1 : -1u;
+  parser->next = lexer.next;
+  return parser->depth == 0;
 }
 
 enum wf_ptx_kind

@@ -141,7 +141,7 @@ struct wf_ptx_statement
     } file;
     struct
     {
-      uint32_t file, line;
+      uint32_t file, line, column;
       bool inlined; /* The line is in a function that was inlined here.  */
     } location;
     struct wf_ptx_variable variable;
@@ -188,6 +188,11 @@ void wf_ptx_start_body (struct wf_ptx_parser *parser, const char *text,
 
 enum wf_ptx_kind wf_ptx_next (struct wf_ptx_parser *parser,
                               struct wf_ptx_statement *statement);
+
+/* Pass over the body of the function that was the last statement, looking only
+   at its braces.  Return false if the text ends first.  */
+
+bool wf_ptx_skip_body (struct wf_ptx_parser *parser);
 
 /* Return the end of the last statement.  */
 

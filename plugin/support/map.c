@@ -55,10 +55,11 @@ wf_map_find (const struct wf_map *map, const char *key, size_t length)
 static bool
 enlarge (struct wf_map *map)
 {
-  struct wf_map larger
-      = { .room = map->room ? 2 * map->room : 64, .count = map->count };
+  struct wf_map larger = *map;
 
-  larger.slots = calloc (larger.room, sizeof *larger.slots);
+  larger.room = map->room ? 2 * map->room : 64;
+  larger.slots = map->arena ? WF_NEW (map->arena, struct wf_slot, larger.room)
+                            : calloc (larger.room, sizeof *larger.slots);
   if (!larger.slots)
     return false;
   for (size_t i = 0; i < map->room; i++)
@@ -68,7 +69,7 @@ enlarge (struct wf_map *map)
       if (slot->key)
         *probe (&larger, slot->key, slot->length, slot->hash) = *slot;
     }
-  free (map->slots);
+  wf_map_clear (map);
   *map = larger;
   return true;
 }
@@ -91,6 +92,7 @@ wf_map_set (struct wf_map *map, const char *key, size_t length, uint32_t value)
 void
 wf_map_clear (struct wf_map *map)
 {
-  free (map->slots);
-  *map = (struct wf_map){ 0 };
+  if (!map->arena)
+    free (map->slots);
+  *map = (struct wf_map){ .arena = map->arena };
 }

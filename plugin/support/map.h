@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "support/arena.h"
+
 struct wf_slot
 {
   const char *key; /* Null in a free slot.  */
@@ -21,6 +23,7 @@ struct wf_map
 {
   struct wf_slot *slots;
   size_t room, count;
+  struct wf_arena *arena; /* If this is set, it owns the slots.  */
 };
 
 /* Return the slot of KEY, or null.  It is valid until the next addition.  */

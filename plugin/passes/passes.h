@@ -1,0 +1,138 @@
+/* The passes that change an image as it is loaded, and what they say of it.  */
+
+#ifndef WF_PASSES_H
+#define WF_PASSES_H
+
+#include "analysis/expression.h"
+
+/* They run in this order.  */
+
+enum wf_pass
+{
+  WF_PASS_SPMD,
+  WF_PASS_SUMS,
+  WF_PASS_REFIT,
+  WF_PASS_PRUNE,
+  WF_PASSES
+};
+
+/* Return the name by which users know PASS.  */
+
+const char *wf_pass_name (enum wf_pass pass);
+
+/* Why a pass left a kernel alone.  passes/reasons.def has the words.  */
+
+enum wf_pass_reason
+{
+  WF_REASON_NOTHING_TO_DO,
+#define REASON(name, key, text) WF_REASON_##name,
+#include "passes/reasons.def"
+#undef REASON
+  WF_REASONS
+};
+
+/* Return the key of REASON in JSON, and a clause that explains it.  */
+
+const char *wf_reason_key (enum wf_pass_reason reason);
+const char *wf_reason_text (enum wf_pass_reason reason);
+
+/* What one pass did to one kernel.  All zeros says that it had nothing to do.
+   The strings last as long as the image.  */
+
+struct wf_remark
+{
+  bool applied;
+  enum wf_pass_reason reason;   /* Otherwise.  */
+  struct wf_source_line source; /* Of the cause, if that is known.  */
+  const char *name;             /* Of a function that is the cause, or null.  */
+};
+
+/* What a thread of an OpenMP kernel is.  */
+
+enum wf_mapping
+{
+  /* As GCC wrote it: a warp, with a soft stack.  The others need none.  */
+  WF_MAPPING_GCC,
+
+  /* Each lane of the grid is a team of one thread, and takes one iteration at a
+     time.  Any grid gives the same results.  */
+  WF_MAPPING_FLAT,
+
+  /* A block is a team.  Its first warp runs the serial code, and all of it runs
+     the parallel regions.  Any number of blocks gives the same results.  */
+  WF_MAPPING_TEAM
+};
+
+/* How each gang adds its result to the others', from cheapest to dearest.  The
+   last two are serial: the gangs take turns.  */
+
+enum wf_epilogue
+{
+  WF_EPILOGUE_NONE,
+  WF_EPILOGUE_ATOMIC,
+  WF_EPILOGUE_CAS_LOOP,
+  WF_EPILOGUE_LOCK
+};
+
+/* A kernel, as the passes see it.  */
+
+struct wf_pass_kernel
+{
+  /* The caller fills these.  The sizes are those of the image's table, where
+     zero is open; they are all zero for OpenMP.  */
+  const char *name;
+  uint32_t gangs, workers, vector_length;
+
+  /* For the refit: the block that it must fit, or else the registers that it
+     keeps under a cap on the whole link.  Zeros ask for neither.  */
+  uint32_t fit_block[2], keep_registers;
+
+  /* The passes fill the rest.  */
+  struct wf_remark remarks[WF_PASSES];
+  uint32_t sums; /* The compare-and-swap loops that became atomic additions.  */
+
+  /* These describe a kernel whose MAPPING is not GCC's.  Its blocks are 32
+     lanes wide, and it ignores its last two parameters.  */
+  enum wf_mapping mapping;
+  uint32_t max_warps;
+  uint32_t loop_levels; /* The enum warpfit_level that share the teams' loop. */
+  enum wf_epilogue epilogue;
+  struct wf_ir_expression iterations; /* Of that loop; negative for none.  */
+};
+
+/* One run of the passes over an image.  */
+
+struct wf_pass_run
+{
+  struct wf_ir *ir;
+  uint32_t target;   /* 90 for a GPU of compute capability 9.0.  */
+  uint32_t disabled; /* A bit for each pass.  */
+
+  /* The simulator is to find races, so no shared variable may become private.
+   */
+  bool checks_races;
+
+  /* The environment may bound the teams or threads of a launch.  */
+  bool bounds_teams;
+
+  struct wf_pass_kernel *kernels;
+  size_t kernel_count;
+
+  /* The variables that the host maps.  */
+  const char *const *variables;
+  size_t variable_count;
+
+  /* The results: what the driver is to be given, which lasts until the next run
+     or wf_ir_revert, and whether that differs from the image.  */
+  struct wf_ptx_object *objects;
+  size_t object_count;
+  bool changed;
+};
+
+/* Undo any earlier run on RUN's image, and make this one.  The same image and
+   settings always give the same text.  Return false if memory runs out; the
+   kernels are then as if no pass had anything to do.  */
+
+bool wf_run_passes (struct wf_pass_run *run);
+
+#endif
