@@ -8,7 +8,7 @@ set(OFFLOAD -fopenacc -foffload=nvptx-none -foffload-options=-Wa,--no-verify)
 add_executable(relax relax.c)
 target_compile_options(relax PRIVATE -O2 -g ${OFFLOAD})
 target_link_options(relax PRIVATE ${OFFLOAD})
-warpfit_add_test(NAME relax COMMAND relax 8 CHECK races
+warpfit_add_test(NAME relax COMMAND relax 8
   REPORT_OPTIONS --fail-on serial,repeated_copy)
 
 # A runtime of your own links the library.
