@@ -125,7 +125,8 @@ variable operators [subst -nocommands {
 }]
 
 # Declare and set a variable for any reduction, and return it as a dict.
-proc any_reduction {} {
+# ALONE says that its loop has no other.
+proc any_reduction {alone} {
     variable operators
     variable model
     while 1 {
@@ -133,14 +134,21 @@ proc any_reduction {} {
         set operator [either $c $fortran]
         set type [pick_type {*}$types]
 
-        # OpenACC has no '-', and GCC crashes on its logical operators on reals.
-        set lacking [expr { $operator eq "-" || ($operator in {&& ||} && $type eq "double") }]
+        # OpenACC has no '-', and GCC crashes on its logical operators on reals,
+        # and misaligns a complex float that follows another variable.
+        set lacking [expr { $operator eq "-" || ($type eq "cfloat" && !$alone)
+                            || ($operator in {&& ||} && $type eq "double") }]
         if { $operator ne "" && !($lacking && $model eq "openacc") } break
     }
     set name [local $type r]
     let $name $first
     return [dict create name $name type $type update $update term $term \
                 clause reduction($operator:$name)]
+}
+
+proc any_reductions {} {
+    set count [pick 1 1 1 2 3]
+    return [lmap - [lrepeat $count {}] { any_reduction [expr { $count == 1 }] }]
 }
 
 proc members {reductions key} {

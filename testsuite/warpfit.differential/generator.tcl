@@ -210,14 +210,17 @@ proc plain_loop {first last {step 1} {type int}} {
 }
 
 # Return a loop of COUNT iterations, of any type, direction, step and test.
-proc any_loop {count} {
+# With UNIT, the step is 1 or -1.
+proc any_loop {count {unit 0}} {
     variable model
     set type [pick_type int int int int long long unsigned size_t short]
-    set step [pick 1 1 1 1 2 3 7]
+    set step [expr { $unit ? 1 : [pick 1 1 1 1 2 3 7] }]
     set low [pick 0 0 1 [expr { $type in {unsigned size_t} ? 9 : -9 }]]
     set down [one_in 4]
+
+    # GCC's simd loops wrap if an unsigned index comes within 32 steps of zero.
     if { $down } {
-        incr low 8
+        incr low [expr { $type in {unsigned size_t} ? 256 : 8 }]
     }
     set first [expr { $down ? $low + $count * $step : $low }]
     set sign [expr { $down ? "-" : "+" }]
@@ -256,11 +259,13 @@ proc any_count {{most 0}} {
     return [expr { $count < $most ? $count : [between 1 $most] }]
 }
 
-# Return DEPTH loops whose iterations together fit in the arrays.
-proc any_nest {depth} {
+# Return DEPTH loops whose iterations together fit in the arrays.  SIMD is not
+# empty if they may be collapsed under simd, where gfortran 12 needs unit steps.
+proc any_nest {depth {simd ""}} {
     variable SIZE
     set most [lindex [list $SIZE 45 12] [expr { $depth - 1 }]]
-    return [lmap level [lrepeat $depth {}] { any_loop [any_count $most] }]
+    set unit [expr { [fortran] && $depth > 1 && $simd ne "" }]
+    return [lmap level [lrepeat $depth {}] { any_loop [any_count $most] $unit }]
 }
 
 # Return the number of an iteration of the nest LOOPS.

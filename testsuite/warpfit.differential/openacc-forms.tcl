@@ -71,7 +71,7 @@ form openacc two_loops {
 }
 
 form openacc reduction -copies 8 {
-    set reductions [lmap - [lrepeat [pick 1 1 1 2 3] {}] { any_reduction }]
+    set reductions [any_reductions]
     set loops [any_nest [pick 1 1 2]]
     acc_loop $loops {*}[members $reductions clause] \
         copy([join [members $reductions name] ,])

@@ -19,14 +19,8 @@ proc omp_schedule {} {
 # Emit the directive of a region that is the nest LOOPS, with CLAUSES.  SIMD is
 # "simd" or empty.
 proc omp_loop {simd loops args} {
-    set schedule [omp_schedule]
-
-    # gfortran 12 crashes on chunks of a collapsed nest for the teams.
-    if { [fortran] && [llength $loops] > 1 && [string match dist*,* $schedule] } {
-        set schedule ""
-    }
     directive target teams distribute parallel for $simd [collapse $loops] \
-        [omp_teams] $schedule [omp_data] {*}$args
+        [omp_teams] [omp_schedule] [omp_data] {*}$args
 }
 
 form openmp loop -copies 5 {
@@ -36,13 +30,13 @@ form openmp loop -copies 5 {
 }
 
 form openmp simd -copies 3 {
-    set loops [any_nest [pick 1 1 2 3]]
+    set loops [any_nest [pick 1 1 2 3] simd]
     omp_loop simd $loops [maybe [pick safelen(4) simdlen(8) safelen(64)]]
     nest $loops { any_body [number $loops] }
 }
 
 form openmp other_loop -copies 3 {
-    set loops [any_nest [pick 1 1 2]]
+    set loops [any_nest [pick 1 1 2] simd]
     directive target [pick "teams loop" "teams loop" "teams distribute" \
                           "teams distribute simd" "parallel for" "parallel for simd" \
                           "parallel loop" simd \
@@ -136,12 +130,12 @@ form openmp inner_reduction {
 }
 
 form openmp reduction -copies 8 {
-    set simd [maybe simd]
-    set reductions [lmap - [lrepeat [pick 1 1 1 2 3] {}] { any_reduction }]
-    set loops [any_nest [pick 1 1 2]]
+    set simd [pick "" "" "" "" simd simd loop]
+    set reductions [any_reductions]
+    set loops [any_nest [pick 1 1 2] $simd]
     set clauses [list {*}[members $reductions clause] \
                      map([join [members $reductions name] ,])]
-    if { [one_in 6] } {
+    if { $simd eq "loop" } {
         directive target teams loop [collapse $loops] [omp_data] {*}$clauses
     } else {
         omp_loop $simd $loops {*}$clauses
@@ -258,7 +252,7 @@ form openmp counted_copies {
 
 form openmp lastprivate {
     set last [local [pick int double] l]
-    set loops [lmap - [lrepeat [pick 1 2] {}] { any_loop [between 1 45] }]
+    set loops [lmap - [lrepeat [pick 1 2] {}] { any_loop [between 1 45] [fortran] }]
     let $last 0
     omp_loop [maybe simd] $loops lastprivate($last) map($last)
     nest $loops {
