@@ -82,6 +82,11 @@ wf_sim_record_arrays (const struct wf_sim_origin *origin,
         .overlaps
         = !wf_maps_array (mapping) || overlaps (mappings, count, mapping)
       };
+      for (size_t j = 0; j < count; j++)
+        if (j != i && wf_maps_array (&mappings[j])
+            && (mappings[j].kind & (WF_COPIES_TO | WF_COPIES_FROM))
+                   == array->direction)
+          ++*(j < i ? &array->before : &array->after);
       block->region.arrays = array;
       if (!(array->direction & WF_COPIES_TO) && !array->overlaps
           && !array->is_entered && array->size < JOINED_GAP

@@ -66,7 +66,8 @@ wf_sim_note_source (struct wf_mapped_array *array,
   copy.host = source->host;
   copy.size = source->size;
   copy.directive = source->directive;
-  copy.index = source->index;
+  copy.before = source->before;
+  copy.after = source->after;
   copy.direction = source->direction;
   copy.is_openmp = source->is_openmp;
   array->source = (const void *) keep (&copy, sizeof copy, &is_new);

@@ -123,36 +123,58 @@ names_all (const char *directive, const char *statement)
   return true;
 }
 
-/* Return the variable that DIRECTIVE maps in DIRECTION, to be freed, or null if
-   there is not just one.  Only those in the statement USE count, if that is not
-   null.  */
+/* Return the variable numbered INDEX among those that DIRECTIVE maps in
+   DIRECTION, or null.  */
 
-static char *
-only_variable (const char *directive, int direction, const char *use)
+static const char *
+variable_at (const char *directive, int direction, uint32_t index)
 {
-  const char *found = NULL;
   int depth = 0, clause = -1;
 
   for (const char *at = directive; *at;)
     {
       size_t length = strspn (at, name_characters);
-      bool is_sentinel = at > directive && at[-1] == '$';
+      bool is_word = length && !(at > directive && at[-1] == '$');
       char next = at[length + strspn (at + length, " \t\\\r\n")];
 
       if (!length)
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
-      else if (!is_sentinel && (depth == 0 || (depth == 1 && next == ':')))
+      else if (is_word && (depth == 0 || (depth == 1 && next == ':')))
         clause = direction_of (at, length);
-      else if (!is_sentinel && depth == 1 && clause == direction
-               && (!use || has_word (use, at, length)))
-        {
-          if (found)
-            return NULL;
-          found = at;
-        }
+      else if (is_word && depth == 1 && clause == direction && index-- == 0)
+        return at;
       at += length ? length : 1;
     }
-  return found ? strndup (found, strspn (found, name_characters)) : NULL;
+  return NULL;
+}
+
+/* Return the variable of DIRECTIVE that must be ARRAY, which STATEMENT uses, or
+   null.  It must be in both.  GCC mostly maps a clause's variables in order or
+   in reverse, so it must also be at such a place, unless no other can be meant.
+ */
+
+static const char *
+used_variable (const struct wf_mapped_array *array, const char *directive,
+               const char *statement)
+{
+  const char *any = NULL, *placed = NULL, *name;
+  uint32_t count = 0, used = 0, places = 0;
+
+  for (; (name = variable_at (directive, array->direction, count)); count++)
+    if (has_word (statement, name, strspn (name, name_characters)))
+      {
+        any = name;
+        used++;
+        if (count == array->before || count == array->after)
+          {
+            placed = name;
+            places++;
+          }
+      }
+  if (used == 1 && names_all (directive, statement))
+    return any;
+  return places == 1 && count == array->before + 1 + array->after ? placed
+                                                                  : NULL;
 }
 
 char *
@@ -161,14 +183,19 @@ wf_sim_array_name (const struct wf_mapped_array *array,
 {
   struct wf_symbols symbols = { .opened = false };
   char *clauses = read_statement (directive), *statement = read_statement (use);
-  char *name = clauses ? only_variable (clauses, array->direction, NULL) : NULL;
+  const char *written = clauses && !variable_at (clauses, array->direction, 1)
+                            ? variable_at (clauses, array->direction, 0)
+                            : NULL;
+  char *name = written ? NULL
+                       : wf_symbols_name (
+                           &symbols, (const void *) (uintptr_t) array->host);
 
-  if (!name)
-    name = wf_symbols_name (&symbols, (const void *) (uintptr_t) array->host);
   if (statement && stores)
     *strchrnul (statement, '=') = '\0';
-  if (!name && clauses && statement && names_all (clauses, statement))
-    name = only_variable (clauses, array->direction, statement);
+  if (!written && !name && clauses && statement)
+    written = used_variable (array, clauses, statement);
+  if (written)
+    name = strndup (written, strspn (written, name_characters));
 
   /* A clause names a module's variable without the module.  */
   char *colon = name ? strrchr (name, ':') : NULL;

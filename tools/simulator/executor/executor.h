@@ -65,8 +65,9 @@ struct wf_mapped_array
 {
   struct wf_mapped_array *next; /* In its block.  */
   uint64_t device, host, size;
-  uintptr_t directive; /* Where its call of libgomp returns to.  */
-  uint32_t index;      /* Among that call's mappings.  */
+  uintptr_t directive;    /* Where its call of libgomp returns to.  */
+  uint32_t index;         /* Among that call's mappings.  */
+  uint32_t before, after; /* Its other arrays with the same direction.  */
   uint8_t direction, alignment;
   bool is_openmp, is_entered, is_for_one_kernel;
   bool is_member; /* Of a structure that is not mapped whole.  */
