@@ -4,9 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "code/function-name.h"
 #include "libgomp/reporting/copy-log.h"
-#include "libgomp/reporting/symbols.h"
 #include "support/array.h"
+#include "support/symbols.h"
 #include "support/text.h"
 
 enum
@@ -157,7 +158,7 @@ add_array (struct wf_copied_array *array, struct wf_copy_site *site,
 
   const void *host = array->key.host ? array->key.host : array->source;
   char *name = site->name_count[finding->kind]++ < MOST_NAMES
-                   ? wf_symbols_name (symbols, host)
+                   ? wf_symbols_name (symbols, host, wf_function_name)
                    : NULL;
   if (name)
     {

@@ -159,5 +159,8 @@ main (int argc, char **argv)
   if (!*name)
     printf (" %d", harmless (first, second, third));
   putchar ('\n');
+  free (first);
+  free (second);
+  free (third);
   return 0;
 }

@@ -54,15 +54,16 @@ wf_sim_keep_place (const char *kernel, const char *file, uint32_t line)
 
 void
 wf_sim_note_source (struct wf_mapped_array *array,
-                    const struct wf_mapped_array *source)
+                    const struct wf_mapped_array *source, struct wf_place place)
 {
   struct wf_mapped_array copy = { 0 };
   bool is_new;
 
   if (source && source->source)
-    source = source->source;
-  if (!source)
+    array->source = source->source;
+  if (!source || source->source)
     return;
+  copy.last_store = place;
   copy.host = source->host;
   copy.size = source->size;
   copy.directive = source->directive;
@@ -178,6 +179,14 @@ name_array (const struct wf_mapped_array *array, struct wf_place use,
       named.directive = wf_sim_directive_at (array->directive);
       named.name = wf_sim_array_name (array, named.directive, use, stores);
     }
+
+  /* addr2line gives a whole path, and PTX the one that the compiler had.  */
+  const char *path = named.directive.file;
+  const char *tail = path && use.file && strlen (path) > strlen (use.file)
+                         ? path + strlen (path) - strlen (use.file)
+                         : NULL;
+  if (tail && tail[-1] == '/' && strcmp (tail, use.file) == 0)
+    named.directive.file = use.file;
   return named;
 }
 
@@ -278,14 +287,15 @@ put_data_defect (FILE *out, enum wf_defect_kind kind,
         put_place (out, ", and the value is used", places[1]);
     }
 
+  const struct wf_mapped_array *origin
+      = named->array ? named->array->source : NULL;
   struct named_array source
-      = name_array (named->array ? named->array->source : NULL,
-                    named->array ? named->array->last_store : places[0], false);
+      = name_array (origin, origin ? origin->last_store : places[0], false);
   if (source.array)
     {
       fputs ("\n  a kernel copied them from ", out);
       put_array (out, &source);
-      put_place (out, "", named->array->last_store);
+      put_place (out, "", origin->last_store);
     }
   put_cure (out, source.array ? &source : named, WF_COPIES_TO, false);
   free (source.name);

@@ -19,10 +19,11 @@ struct wf_place wf_sim_keep_place (const char *kernel, const char *file,
                                    uint32_t line);
 
 /* Note that a kernel has copied unwritten bytes to ARRAY from SOURCE, which may
-   be null.  */
+   be null, at PLACE.  */
 
 void wf_sim_note_source (struct wf_mapped_array *array,
-                         const struct wf_mapped_array *source);
+                         const struct wf_mapped_array *source,
+                         struct wf_place place);
 
 /* Warn that KERNEL, of the DIRECTIVE, has no instruction with any effect.  */
 

@@ -4,7 +4,7 @@
 #include "simulator/checks/defects.h"
 
 #include "internal.h"
-#include "libgomp/reporting/symbols.h"
+#include "support/symbols.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -186,9 +186,11 @@ wf_sim_array_name (const struct wf_mapped_array *array,
   const char *written = clauses && !variable_at (clauses, array->direction, 1)
                             ? variable_at (clauses, array->direction, 0)
                             : NULL;
-  char *name = written ? NULL
-                       : wf_symbols_name (
-                           &symbols, (const void *) (uintptr_t) array->host);
+  char *name
+      = written
+            ? NULL
+            : wf_symbols_name (&symbols, (const void *) (uintptr_t) array->host,
+                               wf_function_name);
 
   if (statement && stores)
     *strchrnul (statement, '=') = '\0';

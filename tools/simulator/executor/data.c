@@ -348,7 +348,8 @@ note_store (struct wf_core *core, const struct wf_known_region *region,
 
       if (array && !array->source)
         core->grid->launch->reporter->note_source (
-            array, array_at (core, mark.address));
+            array, array_at (core, mark.address),
+            wf_place_of (core->grid, mark.line));
     }
   else if (copies)
     {

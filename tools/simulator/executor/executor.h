@@ -77,7 +77,8 @@ struct wf_mapped_array
   uint64_t stored_in, tested_in;
   bool is_readable; /* The host's copy, when it was tested.  */
   struct wf_place last_store;
-  const struct wf_mapped_array *source; /* Of unwritten bytes, or null.  */
+  const struct wf_mapped_array
+      *source; /* Whence unwritten bytes came, or null. */
 };
 
 /* Return the array of the list ARRAYS that holds ADDRESS, or null.  */
@@ -207,7 +208,8 @@ struct wf_reporter
   struct wf_place (*keep_place) (const char *kernel, const char *file,
                                  uint32_t line);
   void (*note_source) (struct wf_mapped_array *array,
-                       const struct wf_mapped_array *source);
+                       const struct wf_mapped_array *source,
+                       struct wf_place place);
 };
 
 struct wf_kernel_launch

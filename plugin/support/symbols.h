@@ -1,4 +1,4 @@
-/* Naming the program's arrays from the symbol table of its executable.  */
+/* Naming the program's arrays and lines, from its symbols.  */
 
 #ifndef WF_SYMBOLS_H
 #define WF_SYMBOLS_H
@@ -23,9 +23,10 @@ struct wf_symbols
 };
 
 /* Return the name of the static variable that holds ADDRESS or else points to
-   it, for the caller to free, or null.  */
+   it, for the caller to free, or null.  DEMANGLE is wf_function_name.  */
 
-char *wf_symbols_name (struct wf_symbols *symbols, const void *address);
+char *wf_symbols_name (struct wf_symbols *symbols, const void *address,
+                       char *(*demangle) (const char *) );
 
 /* Return the source file of the call that returns to ADDRESS, for the caller to
    free, and store its *LINE; or return null.  This runs addr2line.  */

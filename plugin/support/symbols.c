@@ -1,7 +1,7 @@
-/* Naming the program's arrays from the symbol table of its executable.  dladdr
-   sees only exported symbols, and the layer cannot depend on libelf.  */
+/* Naming the program's arrays and lines, for the layer and the simulator.
+   dladdr sees only exported symbols, and the layer cannot depend on libelf.  */
 
-#include "libgomp/reporting/symbols.h"
+#include "support/symbols.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -14,8 +14,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "code/function-name.h"
 
 /* The largest variable whose first word is taken for a pointer: a Fortran
    array's descriptor, at rank 15.  */
@@ -108,7 +106,8 @@ find_variable (const struct wf_symbols *symbols, uintptr_t address)
 }
 
 char *
-wf_symbols_name (struct wf_symbols *symbols, const void *address)
+wf_symbols_name (struct wf_symbols *symbols, const void *address,
+                 char *(*demangle) (const char *) )
 {
   if (!symbols->opened)
     open_executable (symbols);
@@ -124,8 +123,7 @@ wf_symbols_name (struct wf_symbols *symbols, const void *address)
   *strchrnul (name, '.') = '\0';
 
   /* A C++ function's static variable would get the function's name.  */
-  char *readable
-      = strncmp (name, "_ZZ", 3) == 0 ? NULL : wf_function_name (name);
+  char *readable = strncmp (name, "_ZZ", 3) == 0 ? NULL : demangle (name);
   if (!readable)
     return name;
   free (name);
