@@ -144,41 +144,6 @@ wf_readable (struct wf_core *core, uint32_t lane, uint64_t address,
   return locate_bytes (core, lane, address, bytes, WF_READS, NULL).host;
 }
 
-static inline uint64_t
-read_bits (const char *host, uint32_t size)
-{
-  switch (size)
-    {
-    case sizeof (uint64_t):
-      return __atomic_load_n ((const uint64_t *) host, __ATOMIC_RELAXED);
-    case sizeof (uint32_t):
-      return __atomic_load_n ((const uint32_t *) host, __ATOMIC_RELAXED);
-    case sizeof (uint16_t):
-      return __atomic_load_n ((const uint16_t *) host, __ATOMIC_RELAXED);
-    default:
-      return __atomic_load_n ((const uint8_t *) host, __ATOMIC_RELAXED);
-    }
-}
-
-static inline void
-write_bits (char *host, uint32_t size, uint64_t bits)
-{
-  switch (size)
-    {
-    case sizeof (uint64_t):
-      __atomic_store_n ((uint64_t *) host, bits, __ATOMIC_RELAXED);
-      break;
-    case sizeof (uint32_t):
-      __atomic_store_n ((uint32_t *) host, (uint32_t) bits, __ATOMIC_RELAXED);
-      break;
-    case sizeof (uint16_t):
-      __atomic_store_n ((uint16_t *) host, (uint16_t) bits, __ATOMIC_RELAXED);
-      break;
-    default:
-      __atomic_store_n ((uint8_t *) host, (uint8_t) bits, __ATOMIC_RELAXED);
-    }
-}
-
 static inline void
 count_bytes (struct wf_core *core, enum wf_access_kind kind, uint64_t bytes,
              uint64_t sectors)
@@ -314,8 +279,22 @@ check_for_race (struct wf_core *core, uint32_t lane, uint64_t address,
         core, lane, address + i * at->size, at->size, location.kind, kind,
         kind == WF_WRITES
             && wf_extend (at,
-                          read_bits (location.host + i * at->size, at->size))
+                          wf_read_bits (location.host + i * at->size, at->size))
                    == wf_extend (at, wf_read (core->frame, at->from[i], lane)));
+}
+
+/* Give SLOT the VALUES that the lanes have loaded from one ADDRESS.  */
+
+static void
+write_loaded (struct wf_core *core, uint32_t slot, uint64_t address,
+              const uint64_t *values)
+{
+  uint32_t mask = core->active, first = wf_first_lane (mask);
+  uint32_t origin = recall_origin (core, address, values[first]);
+
+  wf_write_values (core->frame, slot, mask, values, origin);
+  if (origin && !wf_is_uniform (core->frame, slot, mask))
+    core->frame->registers[slot].origin_lanes = 1u << first;
 }
 
 /* Load for each lane by itself.  */
@@ -346,7 +325,7 @@ load_lanes (struct wf_core *core, const uint64_t *bases,
         footprint.addresses[footprint.count++] = address;
       for (uint32_t i = 0; i < at->count; i++)
         values[i][lane] = wf_extend (
-            at, read_bits (location.host + i * at->size, at->size));
+            at, wf_read_bits (location.host + i * at->size, at->size));
     }
   count_footprint (core, WF_READS, &footprint);
 
@@ -354,16 +333,42 @@ load_lanes (struct wf_core *core, const uint64_t *bases,
   bool one_address = wf_is_uniform (core->frame, at->base, mask);
   for (uint32_t i = 0; i < at->count; i++)
     if (one_address)
-      {
-        uint32_t origin = recall_origin (core, first_address + i * at->size,
-                                         values[i][first]);
-
-        wf_write_values (core->frame, at->to[i], mask, values[i], origin);
-        if (origin && !wf_is_uniform (core->frame, at->to[i], mask))
-          core->frame->registers[at->to[i]].origin_lanes = 1u << first;
-      }
+      write_loaded (core, at->to[i], first_address + i * at->size, values[i]);
     else
       wf_write_each (core->frame, at->to[i], mask, values[i], 0);
+}
+
+/* Make the access in hand, if all its lanes have the one ADDRESS in their own
+   frames and there is nothing more to check.  Return whether they have.  */
+
+static bool
+access_frames (struct wf_core *core, uint64_t address, enum wf_access_kind kind)
+{
+  const struct wf_instruction *at = core->at;
+  size_t stride = core->warp->local_stride;
+  uint32_t mask = core->active, size = at->size;
+  wf_lanes values;
+
+  if (!is_local (address) || at->count != 1 || core->frame->has_marks
+      || core->has_parked)
+    return false;
+
+  char *host
+      = locate_lane (core, wf_first_lane (mask), address, kind, NULL).host
+        - wf_first_lane (mask) * stride;
+  if (kind == WF_READS)
+    {
+      WF_EACH_LANE (lane, mask)
+        values[lane]
+            = wf_extend (at, wf_read_bits (host + lane * stride, size));
+      write_loaded (core, at->to[0], address, values);
+      return true;
+    }
+
+  const uint64_t *from = wf_read_lanes (core->frame, at->from[0], mask);
+  WF_EACH_LANE (lane, mask)
+    wf_write_bits (host + lane * stride, size, from[lane]);
+  return true;
 }
 
 bool
@@ -392,13 +397,15 @@ wf_load (struct wf_core *core)
       for (uint32_t i = 0, offset = 0; i < at->count; i++, offset += at->size)
         {
           uint64_t value
-              = wf_extend (at, read_bits (location.host + offset, at->size));
+              = wf_extend (at, wf_read_bits (location.host + offset, at->size));
 
           wf_write (frame, at->to[i], mask, value,
                     recall_origin (core, address + offset, value));
         }
       return false;
     }
+  if (uniform && access_frames (core, address, WF_READS))
+    return false;
 
   const uint64_t *bases = wf_read_lanes (frame, at->base, mask);
   const void *run = find_run (core, bases, WF_READS, array);
@@ -445,8 +452,8 @@ store_lanes (struct wf_core *core, uint32_t mask,
         footprint.addresses[footprint.count++] = address;
       core->has_stored |= location.kind != WF_REGION_LOCAL;
       for (uint32_t i = 0; i < at->count; i++)
-        write_bits (location.host + i * at->size, at->size,
-                    wf_read (core->frame, at->from[i], lane));
+        wf_write_bits (location.host + i * at->size, at->size,
+                       wf_read (core->frame, at->from[i], lane));
     }
   if (footprint.count)
     count_footprint (core, WF_WRITES, &footprint);
@@ -466,7 +473,8 @@ wf_store (struct wf_core *core)
       bool each_matters = is_local (address) || core->grid->races;
 
       /* Of lanes that store to one place, one wins.  */
-      store_lanes (core, each_matters ? mask : 1u << first, array);
+      if (!access_frames (core, address, WF_WRITES))
+        store_lanes (core, each_matters ? mask : 1u << first, array);
       for (uint32_t i = 0; i < at->count; i++)
         record_origin (core, address + i * at->size, at->from[i], first);
       return false;
@@ -538,7 +546,7 @@ wf_atomic (struct wf_core *core)
       /* Adding floats flushes subnormals, except in shared memory.  */
       do
         {
-          old = read_bits (location.host, at->size);
+          old = wf_read_bits (location.host, at->size);
           new = address >= WF_SHARED_WINDOW
                     ? at->operation->one (old, b, c)
                     : wf_compute_with_modes (at, old, b, c);

@@ -411,6 +411,43 @@ bool wf_atomic (struct wf_core *core);
 const char *wf_readable (struct wf_core *core, uint32_t lane, uint64_t address,
                          uint32_t bytes);
 
+/* Load and store SIZE bytes at HOST, which another core may be using.  */
+
+static inline uint64_t
+wf_read_bits (const char *host, uint32_t size)
+{
+  switch (size)
+    {
+    case sizeof (uint64_t):
+      return __atomic_load_n ((const uint64_t *) host, __ATOMIC_RELAXED);
+    case sizeof (uint32_t):
+      return __atomic_load_n ((const uint32_t *) host, __ATOMIC_RELAXED);
+    case sizeof (uint16_t):
+      return __atomic_load_n ((const uint16_t *) host, __ATOMIC_RELAXED);
+    default:
+      return __atomic_load_n ((const uint8_t *) host, __ATOMIC_RELAXED);
+    }
+}
+
+static inline void
+wf_write_bits (char *host, uint32_t size, uint64_t bits)
+{
+  switch (size)
+    {
+    case sizeof (uint64_t):
+      __atomic_store_n ((uint64_t *) host, bits, __ATOMIC_RELAXED);
+      break;
+    case sizeof (uint32_t):
+      __atomic_store_n ((uint32_t *) host, (uint32_t) bits, __ATOMIC_RELAXED);
+      break;
+    case sizeof (uint16_t):
+      __atomic_store_n ((uint16_t *) host, (uint16_t) bits, __ATOMIC_RELAXED);
+      break;
+    default:
+      __atomic_store_n ((uint8_t *) host, (uint8_t) bits, __ATOMIC_RELAXED);
+    }
+}
+
 /* Return the low bytes of BITS that INSTRUCTION loads, extended as it says.  */
 
 static inline uint64_t

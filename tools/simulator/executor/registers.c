@@ -250,12 +250,13 @@ wf_shuffle (struct wf_core *core)
   const struct wf_frame *frame = core->frame;
   uint32_t mask = core->active, first = wf_first_lane (mask);
   uint64_t control = wf_read (frame, at->from[2], first);
+  bool plain = at->count == 1 && control == 31
+               && wf_is_uniform (frame, at->from[1], mask)
+               && wf_is_uniform (frame, at->from[2], mask)
+               && wf_is_uniform (frame, at->base, mask);
 
   /* A broadcast is by far the commonest.  */
-  if (at->variant == WF_SHUFFLE_INDEX && at->count == 1 && control == 31
-      && wf_is_uniform (frame, at->from[1], mask)
-      && wf_is_uniform (frame, at->from[2], mask)
-      && wf_is_uniform (frame, at->base, mask)
+  if (plain && at->variant == WF_SHUFFLE_INDEX
       && takes_part (core, first, wf_read (frame, at->from[1], first) & 31))
     {
       uint32_t lane = wf_read (frame, at->from[1], first) & 31;
@@ -270,10 +271,26 @@ wf_shuffle (struct wf_core *core)
     core->warp->has_reduced = true;
 
   const uint64_t *sources = wf_read_lanes (frame, at->from[0], WF_ALL_LANES);
-  const uint64_t *operands = wf_read_lanes (frame, at->from[1], mask);
-  const uint64_t *controls = wf_read_lanes (frame, at->from[2], mask);
   wf_lanes values, in_range;
 
+  /* Next come the steps of a whole warp's reduction.  */
+  if (plain && mask == WF_ALL_LANES && at->variant >= WF_SHUFFLE_DOWN
+      && (uint32_t) wf_read (frame, at->base, 0) == WF_ALL_LANES)
+    {
+      uint32_t amount = wf_read (frame, at->from[1], 0) & 31;
+
+      for (uint32_t lane = 0; lane < WF_LANES; lane++)
+        values[lane] = (uint32_t)
+            sources[at->variant == WF_SHUFFLE_BUTTERFLY ? lane ^ amount
+                    : lane + amount < WF_LANES          ? lane + amount
+                                                        : lane];
+      wf_write_values (frame, at->to[0], mask, values,
+                       wf_origin (frame, at->from[0], mask));
+      return;
+    }
+
+  const uint64_t *operands = wf_read_lanes (frame, at->from[1], mask);
+  const uint64_t *controls = wf_read_lanes (frame, at->from[2], mask);
   WF_EACH_LANE (lane, mask)
     {
       int source = source_lane (at->variant, (int) lane, operands[lane],
