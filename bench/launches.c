@@ -177,6 +177,45 @@ print_warm_launch (const char *model, struct trial trial, int most_calls)
                NO_TARGET);
 }
 
+/* The calls that are counted are those that move or wait for something.  */
+
+#define OTHER_CALLS "Launch|Stream|Event|CtxSynchronize"
+
+static void
+print_steps (const char *model, const char *subject)
+{
+  static const struct
+  {
+    const char *mode, *name, *calls;
+    int most;
+  } rows[] = {
+    { "resident", "resident data", "cu@(Mem|" OTHER_CALLS ")*", 3 },
+    { "reduction", "a scalar reduction", "cu@(Mem|" OTHER_CALLS ")*", 4 },
+    { "afresh", "an array mapped afresh: copies", "cuMemcpy*", NO_TARGET },
+    { "afresh", "an array mapped afresh: others",
+      "cu@(Mem@(Alloc|Free|Get)|" OTHER_CALLS ")*", 3 },
+    { "afresh", "of those, to allocate or free", "cuMem@(Alloc|Free)*", 0 },
+  };
+  struct trial trial = { .subject = subject, .threads = 1, .launches = 500 };
+
+  for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+    {
+      trial.mode = rows[i].mode;
+      trial.figure = rows[i].calls;
+      print_count (model, rows[i].name, calls_per_launch, trial, rows[i].most);
+    }
+
+  trial.mode = "resident";
+  trial.launches = 200000;
+  trial.figure = "inside";
+  trial.spy = true;
+
+  struct comparison time = against_gcc (printed_figure, trial, 7);
+  char *title = text_of ("%s: time in the plugins' own code", model);
+  print_row (title, &time, "ns", "under 300 ns", time.ours < 300);
+  free (title);
+}
+
 static void
 print_start (void)
 {
@@ -246,6 +285,11 @@ bench_launches (void)
       return;
     }
   forget_settings ();
+
+  print_heading ("Driver calls in a warm step", "GCC's plugin", "warpfit");
+  print_steps ("OpenACC", "steps-openacc");
+  print_steps ("OpenMP", "steps-openmp");
+  putchar ('\n');
 
   print_heading ("Each warm launch", "GCC's plugin", "warpfit");
   print_warm_launch ("OpenACC",

@@ -87,6 +87,11 @@ typedef enum
 
 typedef enum
 {
+  CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
+} CUpointer_attribute;
+
+typedef enum
+{
   CU_JIT_MAX_REGISTERS = 0,
   CU_JIT_WALL_TIME = 2,
   CU_JIT_INFO_LOG_BUFFER = 3,

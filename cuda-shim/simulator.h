@@ -46,8 +46,9 @@ typedef enum wf_register_origin wf_register_origin_fn (CUfunction function);
 
 /* warpfit_simulator_reuse_block.  Say that the allocation at BLOCK now stands
    for a fresh one of BYTES bytes, or for one that was freed if BYTES is zero.
-   It takes effect at once, so no queued kernel may still need the block.
-   Without this, a pool would hide overruns and uses after free.  */
+   A free is as cuMemFree, but does not wait: work that was queued before it may
+   still use the block.  Without this, a cache would hide overruns and uses
+   after free.  */
 
 typedef void wf_reuse_block_fn (CUdeviceptr block, size_t bytes);
 

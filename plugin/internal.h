@@ -11,6 +11,7 @@
    users.  */
 #include "support/arithmetic.h"
 #include "support/array.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 /* The hardware tables, a device's limits, and the calculator's inverse

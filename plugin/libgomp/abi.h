@@ -65,15 +65,6 @@ struct wf_gomp_mailbox
   int32_t device;
 };
 
-/* The start of libgomp's record of an OpenACC region's mappings.  */
-
-struct wf_gomp_mappings
-{
-  uintptr_t references; /* One, and one for each object that it has mapped.  */
-  uintptr_t unused[3];
-  void *allocation; /* Read only under libgomp 12.  */
-};
-
 /* OpenACC's profiling interface, as in its acc_prof.h.  */
 
 enum wf_acc_event_type

@@ -3,7 +3,7 @@
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/image/image.h"
 #include "libgomp/launching/reverse.h"
-#include "libgomp/locked-exit.h"
+#include "libgomp/exit.h"
 #include "libgomp/memory/memory.h"
 #include "libgomp/reporting/report.h"
 #include "libgomp/settings.h"
@@ -11,15 +11,14 @@
 bool
 wf_offload_init_device (int ordinal)
 {
-  wf_locked_exit_arm ();
+  wf_exit_arm ();
   wf_gpu_drop_dead_context ();
 
-  CUcontext before = wf_gpu_current_context ();
   double start = wf_report_clock ();
   if (!wf_gcc.init_device (ordinal))
     return false;
 
-  const char *trouble = wf_gpu_open (ordinal, before);
+  const char *trouble = wf_gpu_open (ordinal);
   wf_report_add_overhead (WF_OVERHEAD_STARTUP, start);
   if (trouble)
     {
@@ -50,6 +49,7 @@ wf_offload_fini_device (int ordinal)
       wf_timers_collect (&gpu->timers);
       wf_timers_clear (&gpu->timers);
       wf_image_close_all (gpu);
+      wf_cache_empty (&gpu->cache, true);
       wf_memory_reclaim (gpu);
       gpu->open = false;
     }

@@ -13,16 +13,24 @@ wf_gpu_is_current (const struct wf_gpu *gpu)
          && current == gpu->context;
 }
 
-/* Return whether CURRENT, this thread's context, is a live one that the
-   program made.  GCC's plugin switches between its own with no push.  */
+/* Return whether this thread's context, which is not that of GPU, is a live one
+   on the same device.  */
 
 static bool
-belongs_to_program (const struct wf_driver *driver, CUcontext current)
+has_context_beside (const struct wf_gpu *gpu)
 {
   CUdevice device;
 
-  return current && !wf_gpu_owns_context (current)
-         && driver->cuCtxGetDevice (&device) != CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  return gpu->driver->cuCtxGetDevice (&device) == CUDA_SUCCESS
+         && device == gpu->handle;
+}
+
+static __thread const struct wf_gpu *entered_last;
+
+bool
+wf_gpu_was_entered_last (const struct wf_gpu *gpu)
+{
+  return gpu == entered_last;
 }
 
 enum wf_entered
@@ -35,12 +43,14 @@ wf_gpu_enter (const struct wf_gpu *gpu)
   CUcontext current;
   CUresult result = driver->cuCtxGetCurrent (&current);
 
+  entered_last = gpu;
+
   /* In a stream callback there is no context to be had.  */
   if (result == CUDA_ERROR_NOT_PERMITTED
       || (result == CUDA_SUCCESS && current == gpu->context))
     return WF_ENTER_BOUND;
 
-  if (result == CUDA_SUCCESS && !belongs_to_program (driver, current))
+  if (result == CUDA_SUCCESS && (!current || !has_context_beside (gpu)))
     {
       result = driver->cuCtxSetCurrent (gpu->context);
       return wf_gpu_check (gpu, "cuCtxSetCurrent", result) ? WF_ENTER_BOUND

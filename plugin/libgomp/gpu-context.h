@@ -3,8 +3,10 @@
 
    Modules, streams and the order of the null stream all belong to the context
    that GCC's plugin had when it opened the GPU.  A CUDA library in the same
-   program may since have made another one current, as cudaSetDevice does.  We
-   then push ours for each call and pop it afterwards.  */
+   program may since have made another one current, as cudaSetDevice does.  If
+   that is on the same GPU, we push ours for each call and pop it afterwards. If
+   it is on another, ours replaces it, as under GCC's plugin, so that CUDA's
+   current device follows libgomp's.  */
 
 #ifndef WF_GPU_CONTEXT_H
 #define WF_GPU_CONTEXT_H
@@ -37,6 +39,10 @@ void wf_gpu_leave (const struct wf_gpu *gpu, enum wf_entered entered);
 
 bool wf_gpu_leave_after_write (const struct wf_gpu *gpu,
                                enum wf_entered entered);
+
+/* Return whether GPU is the one that this thread has entered last.  */
+
+bool wf_gpu_was_entered_last (const struct wf_gpu *gpu);
 
 /* Return whether the context of GPU is current.  */
 

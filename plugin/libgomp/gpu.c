@@ -106,15 +106,15 @@ make_gpu (int ordinal)
   gpu->simulator = simulator;
   pthread_mutex_init (&gpu->lock, NULL);
   pthread_mutex_init (&gpu->stacks.lock, NULL);
-  wf_pool_init (&gpu->pool);
+  wf_cache_init (&gpu->cache);
   wf_rings_init (&gpu->rings, gpu->driver);
-  wf_timers_init (&gpu->timers, gpu->driver);
+  wf_timers_init (&gpu->timers, gpu->driver, &gpu->overlap);
   gpus[ordinal] = gpu;
   return NULL;
 }
 
 const char *
-wf_gpu_open (int ordinal, CUcontext before)
+wf_gpu_open (int ordinal)
 {
   if (ordinal < 0 || ordinal >= MAX_GPUS)
     return "there are too many GPUs";
@@ -126,10 +126,9 @@ wf_gpu_open (int ordinal, CUcontext before)
     return trouble;
 
   struct wf_gpu *gpu = gpus[ordinal];
-  gpu->context = wf_gpu_current_context ();
-  if (!gpu->context)
-    return "cuCtxGetCurrent does not give its context";
-  gpu->context_is_borrowed = gpu->context == before;
+  if (gpu->driver->cuCtxGetCurrent (&gpu->context) != CUDA_SUCCESS
+      || gpu->driver->cuCtxGetDevice (&gpu->handle) != CUDA_SUCCESS)
+    return "the driver does not give its context";
   gpu->has_program_stream = false;
   gpu->open = true;
   return NULL;
@@ -147,30 +146,6 @@ void
 wf_gpu_select_for_openacc (int ordinal)
 {
   openacc_ordinal = ordinal;
-}
-
-bool
-wf_gpu_owns_context (CUcontext context)
-{
-  for (int ordinal = 0; ordinal < MAX_GPUS; ordinal++)
-    {
-      const struct wf_gpu *gpu = wf_gpu_find (ordinal);
-
-      if (gpu && gpu->context == context)
-        return !gpu->context_is_borrowed;
-    }
-  return false;
-}
-
-CUcontext
-wf_gpu_current_context (void)
-{
-  CUcontext current;
-
-  return library.driver.library
-                 && library.driver.cuCtxGetCurrent (&current) == CUDA_SUCCESS
-             ? current
-             : NULL;
 }
 
 void

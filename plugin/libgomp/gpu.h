@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 #include "libgomp/memory/arguments.h"
-#include "libgomp/memory/pool.h"
+#include "libgomp/memory/cache.h"
 #include "libgomp/timers.h"
 #include "occupancy/device.h"
 #include "simulator.h"
@@ -29,8 +29,17 @@ struct wf_stacks
   CUdeviceptr base;
   uint64_t bytes;
 
-  /* If memory was short, the launches left until more is asked for.  */
-  atomic_int retry_delay;
+  /* They take more than half of what was free, so they are not kept.  */
+  bool crowding;
+};
+
+/* libgomp's ICVs in an image whose code never sets them.  */
+
+struct wf_icvs
+{
+  _Atomic uintptr_t address; /* Zero if there is no such image.  */
+  atomic_bool known;
+  int32_t values[4];
 };
 
 /* This record is never freed: a late callback or a thread that outlives exit
@@ -41,7 +50,7 @@ struct wf_gpu
   int ordinal;
   atomic_bool open;
   CUcontext context;
-  bool context_is_borrowed; /* The program made it, not GCC's plugin.  */
+  CUdevice handle;
 
   /* A queue has a stream of the program's, which need not wait for the null
      stream.  */
@@ -55,10 +64,13 @@ struct wf_gpu
   pthread_mutex_t lock; /* For the images, and each kernel's first launch.  */
   struct wf_image *images;
 
-  struct wf_pool pool;
+  struct wf_cache cache;
+  _Atomic int64_t bytes_until_reading; /* Of the free memory, for its bound.  */
   struct wf_rings rings;
   struct wf_stacks stacks;
+  struct wf_icvs icvs;
   struct wf_timers timers; /* For the report.  */
+  struct wf_overlap overlap;
 };
 
 static inline bool
@@ -80,10 +92,9 @@ const char *wf_gpu_load_driver (void);
 struct wf_gpu *wf_gpu_find (int ordinal);
 
 /* Open the GPU ORDINAL, whose context GCC's plugin has just made current.
-   BEFORE was current until then.  If that cannot be done, return the reason as
-   static text.  */
+   If that cannot be done, return the reason as static text.  */
 
-const char *wf_gpu_open (int ordinal, CUcontext before);
+const char *wf_gpu_open (int ordinal);
 
 /* Return the open GPU that this thread's OpenACC constructs use, or null.  */
 
@@ -92,14 +103,6 @@ struct wf_gpu *wf_gpu_for_openacc (void);
 /* Note that they now use the one numbered ORDINAL.  */
 
 void wf_gpu_select_for_openacc (int ordinal);
-
-/* Return whether GCC's plugin created CONTEXT for a GPU that is open.  */
-
-bool wf_gpu_owns_context (CUcontext context);
-
-/* Return this thread's context, or null.  */
-
-CUcontext wf_gpu_current_context (void);
 
 /* If this thread's context was destroyed by another's acc_shutdown, drop it:
    GCC's plugin would take it for a fatal error.  */

@@ -40,7 +40,7 @@ finish (void)
   if (getpid () != process)
     return;
 
-  /* Files come first, since printing to a closed pipe ends the process.  */
+  /* Files come first, since flushing the program's output may end it.  */
   const char *profile = wf_layer.tuning ? wf_tuning_save () : NULL;
 
   if (wf_layer.settings.collect)

@@ -5,7 +5,6 @@
 #define WF_PROFILING_H
 
 #include "libgomp/gcc-plugin.h"
-#include "warpfit.h"
 
 /* Return whether this thread is in a construct that is being profiled.  */
 
@@ -17,11 +16,9 @@ wf_profiling (void)
   return thread && thread->prof_info;
 }
 
-/* Raise the event TYPE, if it is.  */
+/* Raise EVENT as one of TYPE, if it is.  An end must be raised with the record
+   of its start, in which a tool may have left a pointer.  */
 
-void wf_profile_data (enum wf_acc_event_type type, size_t bytes,
-                      const void *host, const void *device);
-void wf_profile_launch (enum wf_acc_event_type type, const char *kernel,
-                        const struct warpfit_plan *plan);
+void wf_profile (struct wf_acc_event *event, enum wf_acc_event_type type);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "libgomp/settings.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -9,6 +10,42 @@
 
 #include "occupancy/device.h"
 #include "support/text.h"
+
+static sigset_t
+only_sigpipe (void)
+{
+  sigset_t set;
+
+  sigemptyset (&set);
+  sigaddset (&set, SIGPIPE);
+  return set;
+}
+
+struct wf_pipe_guard
+wf_guard_pipes (void)
+{
+  struct wf_pipe_guard guard = { .had_error = ferror (stderr) };
+  sigset_t pipe = only_sigpipe (), pending;
+
+  pthread_sigmask (SIG_BLOCK, &pipe, &guard.mask);
+  guard.was_pending = !sigpending (&pending) && sigismember (&pending, SIGPIPE);
+  return guard;
+}
+
+void
+wf_unguard_pipes (const struct wf_pipe_guard *guard)
+{
+  sigset_t pipe = only_sigpipe ();
+  int error = errno;
+
+  fflush (stderr);
+  if (!guard->had_error)
+    clearerr (stderr);
+  if (!guard->was_pending)
+    sigtimedwait (&pipe, NULL, &(struct timespec){ 0 });
+  pthread_sigmask (SIG_SETMASK, &guard->mask, NULL);
+  errno = error;
+}
 
 void
 wf_warn (const char *format, ...)
@@ -20,11 +57,13 @@ wf_warn (const char *format, ...)
   vsnprintf (message, sizeof message, format, ap);
   va_end (ap);
 
+  struct wf_pipe_guard guard = wf_guard_pipes ();
   flockfile (stderr);
   fputs ("warpfit: ", stderr);
   wf_put_text (stderr, message);
   fputc ('\n', stderr);
   funlockfile (stderr);
+  wf_unguard_pipes (&guard);
 }
 
 const char *
@@ -112,6 +151,7 @@ wf_settings_read (struct wf_settings *settings)
 
   settings->policy = choice ("WARPFIT_POLICY", policies, "warpfit, gcc or off");
   settings->rewrite = choice ("WARPFIT_REWRITE", on_off, "0 or 1") % 2 == 0;
+  settings->cache = choice ("WARPFIT_MEMORY_CACHE", on_off, "0 or 1") % 2 == 0;
   settings->max_registers = max_registers ();
   settings->source
       = choice ("WARPFIT_OCCUPANCY", sources, "auto, driver or builtin");

@@ -3,6 +3,7 @@
 #ifndef WF_SETTINGS_H
 #define WF_SETTINGS_H
 
+#include <signal.h>
 #include <stdbool.h>
 
 #include "warpfit.h"
@@ -32,6 +33,7 @@ struct wf_settings
   const char *report_file; /* A pattern, for use at the start only.  */
   bool collect;            /* One of those two asks for a report.  */
   bool rewrite;            /* Sums may become native atomics.  */
+  bool cache;              /* Freed blocks may be kept.  */
   uint32_t max_registers;  /* For each link, or zero.  */
 };
 
@@ -51,6 +53,18 @@ bool wf_setting_flag (const char *name);
    its directory, for the caller to free, or null.  */
 
 char *wf_absolute_path (const char *name);
+
+/* Between these two calls, this thread's writes to a pipe that nobody reads
+   neither end the program nor leave an error on its standard error.  */
+
+struct wf_pipe_guard
+{
+  sigset_t mask;
+  bool was_pending, had_error;
+};
+
+struct wf_pipe_guard wf_guard_pipes (void);
+void wf_unguard_pipes (const struct wf_pipe_guard *guard);
 
 /* Print a line on standard error, after "warpfit: ".  Whatever the arguments
    hold is shown as text.  */

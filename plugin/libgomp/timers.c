@@ -10,16 +10,19 @@ struct wf_timer
   struct wf_timer *next;
   CUevent start, stop; /* Made when first needed, and used again.  */
   bool started;
+  uint64_t period; /* The busy period of its queue, or zero if it has none.  */
   wf_timer_fn *done;
   void *data;
   uint64_t ticket;
 };
 
 void
-wf_timers_init (struct wf_timers *timers, const struct wf_driver *driver)
+wf_timers_init (struct wf_timers *timers, const struct wf_driver *driver,
+                const struct wf_overlap *overlap)
 {
-  *timers
-      = (struct wf_timers){ .driver = driver, .queue_end = &timers->queued };
+  *timers = (struct wf_timers){ .driver = driver,
+                                .overlap = overlap,
+                                .queue_end = &timers->queued };
   pthread_mutex_init (&timers->lock, NULL);
 }
 
@@ -38,7 +41,7 @@ wf_timer_take (struct wf_timers *timers, wf_timer_fn *done, void *data,
     timer = calloc (1, sizeof *timer);
   if (!timer)
     {
-      done (data, ticket, 0);
+      done (data, ticket, 0, false);
       return NULL;
     }
   timer->done = done;
@@ -52,7 +55,9 @@ wf_timer_take (struct wf_timers *timers, wf_timer_fn *done, void *data,
 static void
 retire (struct wf_timers *timers, struct wf_timer *timer, uint64_t nanoseconds)
 {
-  timer->done (timer->data, timer->ticket, nanoseconds);
+  timer->done (timer->data, timer->ticket, nanoseconds,
+               nanoseconds && timer->period
+                   && wf_overlap_was_mixed (timers->overlap, timer->period));
   timer->next = timers->idle;
   timers->idle = timer;
 }
@@ -81,6 +86,7 @@ wf_timer_start (struct wf_timers *timers, struct wf_timer *timer,
 {
   const struct wf_driver *driver = timers->driver;
 
+  timer->period = stream ? timers->overlap->period : 0;
   timer->started
       = have_event (driver, &timer->start) && have_event (driver, &timer->stop)
         && driver->cuEventRecord (timer->start, stream) == CUDA_SUCCESS;

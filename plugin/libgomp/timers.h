@@ -9,23 +9,28 @@
 #include <stdint.h>
 
 #include "driver.h"
+#include "libgomp/overlap.h"
 
 struct wf_timer;
 
 struct wf_timers
 {
   const struct wf_driver *driver;
+  const struct wf_overlap *overlap;
   pthread_mutex_t lock;
   struct wf_timer *idle;
   struct wf_timer *queued, **queue_end; /* Oldest first.  */
 };
 
-void wf_timers_init (struct wf_timers *timers, const struct wf_driver *driver);
+void wf_timers_init (struct wf_timers *timers, const struct wf_driver *driver,
+                     const struct wf_overlap *overlap);
 
 /* What is given a timer's result, with the timers' lock held.  NANOSECONDS is
-   zero if the time could not be had.  */
+   zero if the time could not be had.  If it is OVERLAPPED, it may include the
+   work of other queues.  */
 
-typedef void wf_timer_fn (void *data, uint64_t ticket, uint64_t nanoseconds);
+typedef void wf_timer_fn (void *data, uint64_t ticket, uint64_t nanoseconds,
+                          bool overlapped);
 
 /* Return a timer whose time goes to DONE, with DATA and TICKET.  If there can
    be none, tell DONE so and return null.  */

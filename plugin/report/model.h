@@ -17,7 +17,7 @@ enum
   /* It rises when a key is removed or changes its meaning.  */
   WF_REPORT_VERSION = 1,
 
-  WF_REPORT_NOTES = 6
+  WF_REPORT_NOTES = 7
 };
 
 /* Sentences for people, each without a final stop.  Null ones are skipped.  */

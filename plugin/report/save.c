@@ -45,20 +45,27 @@ names_process (const char *pattern)
   return false;
 }
 
-/* Return whether the file that has STATUS must be written to where it is.  That
-   holds for a pipe or a device, and for a file that is our standard output or
-   error, as under the name /dev/stdout.  */
+/* Return the descriptor of our standard output or error if that is the file
+   that has STATUS, as under the name /dev/stdout, or else -1.  */
 
-static bool
-is_stream (const struct stat *status)
+static int
+own_output (const struct stat *status)
 {
   struct stat own;
 
   for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
     if (fstat (fd, &own) == 0 && own.st_dev == status->st_dev
         && own.st_ino == status->st_ino)
-      return true;
-  return !S_ISREG (status->st_mode);
+      return fd;
+  return -1;
+}
+
+/* Return whether the file that has STATUS must be written to where it is.  */
+
+static bool
+is_stream (const struct stat *status)
+{
+  return !S_ISREG (status->st_mode) || own_output (status) >= 0;
 }
 
 bool
@@ -108,13 +115,11 @@ wf_report_file_name (const struct wf_report *report, const char *pattern)
   return name;
 }
 
-/* Open PATH with FLAGS, and write the SIZE bytes of TEXT to it.  */
+/* Write the SIZE bytes of TEXT to FD, and close it, unless it is -1.  */
 
 static bool
-write_file (const char *path, int flags, const char *text, size_t size)
+write_file (int fd, const char *text, size_t size)
 {
-  int fd = open (path, O_WRONLY | O_CLOEXEC | flags, 0666);
-
   if (fd < 0)
     return false;
   while (size)
@@ -150,11 +155,14 @@ replace_file (const char *path, const char *text, size_t size)
       return false;
     }
 
-  /* Processes on several machines may share both a folder and an ID.  */
+  /* Processes on several machines may share both a folder and an ID.  If one is
+     killed here, its draft lies in plain sight beside the file.  */
   clock_gettime (CLOCK_REALTIME, &now);
-  snprintf (draft, sizeof draft, "%.*s.warpfit-%d-%ld",
-            (int) (basename (path) - path), path, (int) getpid (), now.tv_nsec);
-  if (write_file (draft, O_CREAT | O_EXCL, text, size)
+  snprintf (draft, sizeof draft, "%.*s%.200s.warpfit-draft-%d-%ld",
+            (int) (basename (path) - path), path, basename (path),
+            (int) getpid (), now.tv_nsec);
+  if (write_file (open (draft, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666),
+                  text, size)
       && rename (draft, path) == 0)
     return true;
 
@@ -172,8 +180,14 @@ store (const char *path, const char *text, size_t size)
 
   if (stat (path, &status) != 0)
     return replace_file (path, text, size);
+
+  /* Opening a pipe again would hang if its reader has gone.  */
+  int own = own_output (&status);
+  if (own >= 0)
+    return write_file (fcntl (own, F_DUPFD_CLOEXEC, 0), text, size);
   if (is_stream (&status))
-    return write_file (path, O_APPEND, text, size);
+    return write_file (open (path, O_WRONLY | O_CLOEXEC | O_APPEND), text,
+                       size);
 
   /* A link stays one, and a file that was made read-only stays as it is.  */
   return realpath (path, target) && access (target, W_OK) == 0

@@ -10,9 +10,9 @@
 #include "libgomp/image/runtime.h"
 #include "libgomp/launching/reverse.h"
 #include "libgomp/layer.h"
-#include "libgomp/locked-exit.h"
+#include "libgomp/exit.h"
+#include "libgomp/memory/icvs.h"
 #include "libgomp/memory/memory.h"
-#include "libgomp/memory/stacks.h"
 #include "libgomp/reporting/launch-log.h"
 #include "libgomp/reporting/report.h"
 #include "libgomp/reporting/transfers.h"
@@ -41,6 +41,7 @@ free_image (struct wf_image *image)
   const struct wf_gpu *gpu = image->gpu;
   bool stopped = wf_runtime_stop (image);
 
+  wf_icvs_forget_image (image);
   wf_reverse_close (image);
   if (image->indirect_map)
     gpu->driver->cuMemFree (image->indirect_map);
@@ -63,7 +64,7 @@ load_image (struct wf_gpu *gpu, const struct wf_gomp_image *data,
   struct wf_gomp_range *variables = table + data->kernel_count;
 
   /* The module's variables may need the room.  */
-  wf_stacks_release (gpu);
+  wf_memory_reclaim (gpu);
 
   image->variables = variables;
   if (!wf_ladder_load (image)
@@ -81,6 +82,7 @@ load_image (struct wf_gpu *gpu, const struct wf_gomp_image *data,
       table[i] = (struct wf_gomp_range){ start, start + 1 };
     }
   variables[data->variable_count] = image->icvs;
+  wf_icvs_note_image (image);
 
   /* The report counts the variables among the data on the device.  */
   for (unsigned i = 0; wf_layer.settings.collect && i < data->variable_count;

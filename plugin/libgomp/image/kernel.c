@@ -53,6 +53,7 @@ open_tuning (struct wf_kernel *kernel)
 
   struct wf_tuning_subject subject = {
     .driver = image->gpu->driver,
+    .overlap = &image->gpu->overlap,
     .device = image->gpu->device,
     .kernel = &kernel->attributes,
     .code_hash = image->code_hash,

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 #include "libgomp/gcc-plugin.h"
-#include "libgomp/locked-exit.h"
+#include "libgomp/exit.h"
 
 enum
 {
@@ -21,6 +21,7 @@ struct queue_callback
 {
   void (*function) (void *);
   void *data;
+  struct wf_overlap *overlap; /* Null unless it follows a launch.  */
   size_t temporary_count;
   void *temporaries[];
 };
@@ -38,6 +39,13 @@ static struct
 } waiting[MAX_WAITING];
 
 static __thread bool in_callback;
+static __thread struct wf_overlap *launched;
+
+void
+wf_callback_ends_launch (struct wf_overlap *overlap)
+{
+  launched = overlap;
+}
 
 bool
 wf_in_callback (void)
@@ -50,6 +58,8 @@ call_back (void *data)
 {
   struct queue_callback *callback = data;
 
+  if (callback->overlap)
+    callback->overlap->queued--;
   in_callback = true;
   callback->function (callback->data);
   in_callback = false;
@@ -96,10 +106,14 @@ wf_offload_openacc_async_queue_callback (struct wf_gomp_queue *queue,
   struct queue_callback *callback = new_callback (queue, function, data);
   pthread_mutex_unlock (&lock);
 
-  /* If memory ran out, queue libgomp's callback directly.  GCC's plugin then
-     defers its frees, because the driver refuses calls from a callback.  */
   wf_locked_call = true;
-  wf_gcc.openacc_async_queue_callback (queue, callback ? call_back : function,
-                                       callback ? callback : data);
+  if (!callback)
+    {
+      callback = wf_libgomp.malloc_cleared (sizeof *callback);
+      *callback = (struct queue_callback){ .function = function, .data = data };
+    }
+  callback->overlap = launched;
+  launched = NULL;
+  wf_gcc.openacc_async_queue_callback (queue, call_back, callback);
   wf_locked_call = false;
 }

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "libgomp/exit.h"
 #include "libgomp/image/kernel.h"
+#include "libgomp/launching/callback.h"
 #include "libgomp/memory/memory.h"
 #include "libgomp/launching/sizes.h"
 #include "libgomp/memory/uploads.h"
@@ -15,7 +17,6 @@ struct call
 {
   struct wf_arguments arguments;
   unsigned *dims;
-  struct wf_gomp_mappings *mappings;
   struct wf_gomp_queue *queue; /* Null for a launch that is waited for.  */
 };
 
@@ -84,18 +85,19 @@ upload_arguments (struct wf_gpu *gpu, const struct wf_arguments *arguments,
   struct own_arguments *own = wf_libgomp.malloc_cleared (sizeof *own + size);
 
   own->ordinal = gpu->ordinal;
-  own->block = wf_memory_allocate (gpu, size);
+  own->block = wf_offload_alloc (gpu->ordinal, size);
   if (!own->block)
     wf_libgomp.fatal ("device memory allocation fail");
   for (size_t i = 0; i < arguments->count; i++)
     own->words[i] = wf_argument (arguments, i);
 
-  wf_profile_data (WF_ACC_UPLOAD_START, size, own->words, own->block);
+  struct wf_acc_event event = { .data = { size, own->words, own->block } };
+  wf_profile (&event, WF_ACC_UPLOAD_START);
   CUresult result = gpu->driver->cuMemcpyHtoDAsync ((CUdeviceptr) own->block,
                                                     own->words, size, stream);
   if (result != CUDA_SUCCESS)
     wf_gpu_fatal (gpu, "cuMemcpyHtoDAsync", result);
-  wf_profile_data (WF_ACC_UPLOAD_END, size, own->words, own->block);
+  wf_profile (&event, WF_ACC_UPLOAD_END);
   return own;
 }
 
@@ -137,14 +139,33 @@ enqueue (struct wf_sizing *sizes, const struct call *call, CUstream stream,
                     "  nvptx_exec: kernel %s: launch gangs=%u, workers=%u, "
                     "vectors=%u\n",
                     name, plan->gangs, plan->workers, plan->vector_length);
+
+  struct wf_acc_event event
+      = { .name = name,
+          .launch = { plan->gangs, plan->workers, plan->vector_length } };
   if (profiling)
-    wf_profile_launch (WF_ACC_LAUNCH_START, name, plan);
+    wf_profile (&event, WF_ACC_LAUNCH_START);
   CUresult result = wf_sizes_launch (sizes, stream, parameters);
   if (profiling)
-    wf_profile_launch (WF_ACC_LAUNCH_END, name, plan);
+    wf_profile (&event, WF_ACC_LAUNCH_END);
   if (lock)
     pthread_mutex_unlock (lock);
   return result;
+}
+
+/* If blocks are waiting for the context to drain, this wait does that too.  It
+   is no longer than that of the cuMemFree which GCC's plugin would call.  */
+
+static void
+wait_for_kernel (struct wf_gpu *gpu)
+{
+  bool drain = gpu->cache.frees != gpu->cache.drained_frees;
+  CUresult result
+      = drain ? wf_memory_drain (gpu) : gpu->driver->cuStreamSynchronize (NULL);
+
+  if (result != CUDA_SUCCESS)
+    wf_gpu_fatal (gpu, drain ? "cuCtxSynchronize" : "cuStreamSynchronize",
+                  result);
 }
 
 /* The context of KERNEL's GPU is current.  */
@@ -160,10 +181,11 @@ launch (struct wf_kernel *kernel, const struct call *call)
   struct wf_sizing sizes = { .kernel = kernel };
   struct own_arguments *own = NULL;
 
-  if (call->queue)
-    wf_pool_note_async (&gpu->pool);
   wf_kernel_prepare (kernel);
   wf_sizes_choose (&sizes, read_call (kernel, call->dims), &memory);
+
+  if (call->queue)
+    wf_overlap_note_launch (&gpu->overlap, stream);
 
   /* The driver finds room for a kernel's local variables only now.  */
   CUresult result = enqueue (&sizes, call, stream, &own);
@@ -177,35 +199,47 @@ launch (struct wf_kernel *kernel, const struct call *call)
   wf_libgomp.debug (0, "  nvptx_exec: kernel %s: finished\n",
                     kernel->attributes.name);
 
-  if (!call->queue && (result = gpu->driver->cuStreamSynchronize (NULL)))
-    wf_gpu_fatal (gpu, "cuStreamSynchronize", result);
+  if (!call->queue)
+    wait_for_kernel (gpu);
+  else if (call->arguments.count)
+    wf_callback_ends_launch (&gpu->overlap);
+  else
+    gpu->overlap.queued--;
   if (own && call->queue)
     wf_offload_openacc_async_queue_callback (call->queue, free_arguments, own);
   else if (own)
     free_arguments (own);
 }
 
-/* Return the block that libgomp has allocated for CALL, or null.  Under
-   libgomp 12 that is the region's own, which has its private scalars.  */
+/* Return an address in the block that libgomp has allocated for CALL, or null.
+   libgomp 12 does not say which that is, and the latest may as well be from a
+   data directive.  It is taken for the region's if it has a variable from the
+   stack, as every firstprivate one is.  */
 
 static const void *
-own_block (const struct call *call)
+own_block (const struct wf_gpu *gpu, const struct call *call)
 {
+  const struct wf_arguments *arguments = &call->arguments;
+
   if (wf_libgomp.major >= 13)
-    return call->arguments.device;
-  return call->mappings ? call->mappings->allocation : NULL;
+    return arguments->device;
+  for (size_t i = arguments->count; i--;)
+    if (wf_memory_is_latest (gpu, arguments->device[i], 0)
+        && wf_is_on_own_stack (arguments->host[i]))
+      return arguments->device[i];
+  return NULL;
 }
 
 static void
 execute (struct wf_kernel *kernel, const struct call *call)
 {
-  struct wf_gpu *gpu = kernel->image->gpu;
-  bool shareable = !call->mappings || call->mappings->references != 1;
-  enum wf_entered entered
-      = wf_memory_begin_launch (gpu, own_block (call), shareable);
+  const struct wf_gpu *gpu = kernel->image->gpu;
+  enum wf_entered entered = wf_memory_begin_launch (gpu, own_block (gpu, call),
+                                                    wf_libgomp.major >= 13);
 
   launch (kernel, call);
   wf_gpu_leave (gpu, entered);
+  wf_exit_hold_back ();
 }
 
 void
@@ -216,8 +250,7 @@ wf_offload_openacc_async_exec (void *handle, size_t count, void **host,
   struct wf_kernel *kernel = wf_kernel_from (handle);
 
   if (kernel)
-    execute (kernel,
-             &(struct call){ { count, host, device }, dims, mappings, queue });
+    execute (kernel, &(struct call){ { count, host, device }, dims, queue });
   else if (queue)
     wf_gcc.openacc_async_exec (handle, count, host, device, dims, mappings,
                                queue);

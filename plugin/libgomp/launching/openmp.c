@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "libgomp/exit.h"
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/image/kernel.h"
 #include "libgomp/memory/memory.h"
@@ -55,31 +56,6 @@ read_call (void **words, struct wf_trial *trial)
   return call;
 }
 
-/* Make the stacks enough for WANTED bytes, or lower the plan to them.  */
-
-static CUresult
-provide_stacks (struct wf_sizing *sizes, uint64_t wanted)
-{
-  struct wf_gpu *gpu = sizes->kernel->image->gpu;
-  uint64_t stack = sizes->launch.rules->stack_per_warp;
-  uint64_t block = stack * sizes->plan.workers;
-  CUresult result = CUDA_SUCCESS;
-
-  if (wanted > gpu->stacks.bytes)
-    {
-      wf_memory_free_deferred (gpu);
-      result = wf_stacks_grow (gpu, wanted, block, stack);
-    }
-  if (result == CUDA_ERROR_OUT_OF_MEMORY)
-    {
-      wf_memory_release_blocks (gpu);
-      result = wf_stacks_grow (gpu, wanted, block, stack);
-    }
-  if (result == CUDA_SUCCESS)
-    wf_sizes_fit_stacks (sizes, gpu->stacks.bytes);
-  return result;
-}
-
 /* With the stacks' lock held, launch and wait.  If that fails, store the name
    of the call to blame in *CALL.  */
 
@@ -96,10 +72,11 @@ launch (struct wf_sizing *sizes, void *variables, const char **call)
   for (bool again = false;; again = true)
     {
       *call = "cuMemAlloc";
-      if ((result = provide_stacks (sizes, wanted)))
+      result = wf_stacks_provide (gpu, wanted, stack * plan->workers, stack);
+      if (result != CUDA_SUCCESS)
         return result;
-      if (again)
-        wf_stacks_delay_retry (gpu);
+      gpu->stacks.crowding |= again;
+      wf_sizes_fit_stacks (sizes, gpu->stacks.bytes);
 
       wf_libgomp.debug (
           0,
@@ -109,14 +86,14 @@ launch (struct wf_sizing *sizes, void *variables, const char **call)
       *call = "cuLaunchKernel";
       result = wf_sizes_launch (sizes, NULL, parameters);
       if (result != CUDA_ERROR_OUT_OF_MEMORY
-          || gpu->stacks.bytes <= stack * plan->workers)
+          || (again && (plan->gangs == 1 || !wanted)))
         break;
 
-      /* The stacks have taken memory that the driver needs.  */
-      wanted = gpu->stacks.bytes > plan->stack_bytes
-                   ? plan->stack_bytes
-                   : plan->gangs / 2 * stack * plan->workers;
+      /* We have taken memory that the driver needs.  */
+      wanted
+          = again ? plan->gangs / 2 * stack * plan->workers : plan->stack_bytes;
       wf_stacks_drop (gpu);
+      wf_memory_release_blocks (gpu);
     }
   if (result != CUDA_SUCCESS)
     return result;
@@ -127,7 +104,7 @@ launch (struct wf_sizing *sizes, void *variables, const char **call)
       return wf_reverse_serve (sizes->kernel->image);
     }
   *call = "cuCtxSynchronize";
-  return gpu->driver->cuCtxSynchronize ();
+  return wf_memory_drain (gpu);
 }
 
 /* The context of KERNEL's GPU is current.  */
@@ -144,6 +121,8 @@ run_in_context (struct wf_kernel *kernel, void *variables, void **words)
   const char *call;
   pthread_mutex_lock (&gpu->stacks.lock);
   CUresult result = launch (&sizes, variables, &call);
+  if (gpu->stacks.crowding && result == CUDA_SUCCESS)
+    wf_stacks_drop (gpu);
   pthread_mutex_unlock (&gpu->stacks.lock);
   if (result != CUDA_SUCCESS)
     wf_gpu_fatal (gpu, call, result);
@@ -166,7 +145,6 @@ wf_offload_run (int ordinal, void *handle, void *variables, void **words)
   enum wf_entered entered = wf_memory_begin_launch (gpu, variables, true);
 
   run_in_context (kernel, variables, words);
-  if (entered == WF_ENTER_BOUND)
-    wf_memory_end_launch (gpu, kernel->image->icvs);
   wf_gpu_leave (gpu, entered);
+  wf_exit_hold_back ();
 }

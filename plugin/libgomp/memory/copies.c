@@ -2,7 +2,9 @@
 
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/layer.h"
+#include "libgomp/memory/icvs.h"
 #include "libgomp/memory/memory.h"
+#include "libgomp/memory/uploads.h"
 #include "libgomp/reporting/transfers.h"
 
 /* Tell the report, if there is to be one, of a copy on QUEUE, which may be
@@ -27,84 +29,58 @@ end_copy (struct wf_gpu *gpu, struct wf_gomp_queue *queue,
                    queue ? wf_gcc.openacc_cuda_get_stream (queue) : NULL);
 }
 
-/* We know the bounds of a recycled block, so we upload to it without asking
-   the driver for them, as GCC's plugin would.  If that fails, GCC's plugin
-   tries again and reports the error.  */
+/* GCC's plugin asks the driver for the bounds of DEVICE before each copy.  We
+   know those of our blocks, and leave it the rest, which include mistakes.  If
+   our copy fails, it tries again and reports the error.  */
 
-bool
-wf_offload_host2dev (int ordinal, void *to, const void *from, size_t size)
+static bool
+can_copy (struct wf_gpu *gpu, const void *device, const void *host, size_t size)
 {
-  struct wf_gpu *gpu = wf_gpu_find (ordinal);
-  enum wf_entered entered = wf_gpu_enter (gpu);
-
-  if (entered == WF_ENTER_FAILED)
-    return false;
-
-  struct wf_timer *timer = begin_copy (
-      gpu, NULL, (struct wf_copy){ WF_TO_DEVICE, from, to, size });
-  bool copied = (from && wf_memory_is_recycled (gpu, to, size)
-                 && gpu->driver->cuMemcpyHtoD ((CUdeviceptr) to, from, size)
-                        == CUDA_SUCCESS)
-                || wf_gcc.host2dev (ordinal, to, from, size);
-
-  end_copy (gpu, NULL, timer);
-  wf_memory_note_upload (gpu, to, from, size, entered);
-  return wf_gpu_leave_after_write (gpu, entered) && copied;
+  return gpu && host && host != device && size
+         && (wf_memory_is_latest (gpu, device, size)
+             || wf_cache_is_live (&gpu->cache, device, size));
 }
 
-bool
-wf_offload_openacc_async_host2dev (int ordinal, void *to, const void *from,
-                                   size_t size, struct wf_gomp_queue *queue)
+static bool
+upload (int ordinal, void *to, const void *from, size_t size,
+        struct wf_gomp_queue *queue)
 {
   struct wf_gpu *gpu = wf_gpu_find (ordinal);
-  enum wf_entered entered
-      = wf_memory_is_bound (gpu, to) ? WF_ENTER_BOUND : wf_gpu_enter (gpu);
+
+  /* In a queue, libgomp uploads each scalar of a launch on its own.  */
+  enum wf_entered entered = queue && wf_memory_is_bound (gpu, to)
+                                ? WF_ENTER_BOUND
+                                : wf_gpu_enter (gpu);
 
   if (entered == WF_ENTER_FAILED)
     return false;
 
   struct wf_timer *timer = begin_copy (
       gpu, queue, (struct wf_copy){ WF_TO_DEVICE, from, to, size });
-  bool copied
-      = (from && wf_memory_is_recycled (gpu, to, size)
-         && gpu->driver->cuMemcpyHtoDAsync (
+  bool copied = false;
+  if (can_copy (gpu, to, from, size))
+    copied
+        = !(queue ? gpu->driver->cuMemcpyHtoDAsync (
                 (CUdeviceptr) to, from, size,
                 wf_gcc.openacc_cuda_get_stream (queue))
-                == CUDA_SUCCESS)
-        || wf_gcc.openacc_async_host2dev (ordinal, to, from, size, queue);
-
+                  : gpu->driver->cuMemcpyHtoD ((CUdeviceptr) to, from, size));
+  if (!copied)
+    copied
+        = queue ? wf_gcc.openacc_async_host2dev (ordinal, to, from, size, queue)
+                : wf_gcc.host2dev (ordinal, to, from, size);
   end_copy (gpu, queue, timer);
-  wf_memory_note_upload (gpu, to, from, size, entered);
+
+  if (copied && wf_memory_is_latest (gpu, to, 0))
+    wf_memory_note_upload (gpu, to, from, size, entered);
+  if (!queue)
+    return wf_gpu_leave_after_write (gpu, entered) && copied;
   wf_gpu_leave (gpu, entered);
   return copied;
 }
 
-bool
-wf_offload_dev2host (int ordinal, void *to, const void *from, size_t size)
-{
-  struct wf_gpu *gpu = wf_gpu_find (ordinal);
-
-  if (wf_memory_is_icv_readback (gpu, from, size)
-      && gpu->driver->cuMemcpyDtoH (to, (CUdeviceptr) from, size)
-             == CUDA_SUCCESS)
-    return true;
-
-  enum wf_entered entered = wf_gpu_enter (gpu);
-  if (entered == WF_ENTER_FAILED)
-    return false;
-
-  struct wf_timer *timer = begin_copy (
-      gpu, NULL, (struct wf_copy){ WF_FROM_DEVICE, to, from, size });
-  bool copied = wf_gcc.dev2host (ordinal, to, from, size);
-
-  end_copy (gpu, NULL, timer);
-  wf_gpu_leave (gpu, entered);
-  return copied;
-}
-
-bool
-wf_offload_openacc_async_dev2host (int ordinal, void *to, const void *from,
-                                   size_t size, struct wf_gomp_queue *queue)
+static bool
+download (int ordinal, void *to, const void *from, size_t size,
+          struct wf_gomp_queue *queue)
 {
   struct wf_gpu *gpu = wf_gpu_find (ordinal);
   enum wf_entered entered = wf_gpu_enter (gpu);
@@ -114,11 +90,48 @@ wf_offload_openacc_async_dev2host (int ordinal, void *to, const void *from,
 
   struct wf_timer *timer = begin_copy (
       gpu, queue, (struct wf_copy){ WF_FROM_DEVICE, to, from, size });
-  bool copied = wf_gcc.openacc_async_dev2host (ordinal, to, from, size, queue);
-
+  bool copied = false;
+  if (can_copy (gpu, from, to, size))
+    copied
+        = !(queue ? gpu->driver->cuMemcpyDtoHAsync (
+                to, (CUdeviceptr) from, size,
+                wf_gcc.openacc_cuda_get_stream (queue))
+                  : gpu->driver->cuMemcpyDtoH (to, (CUdeviceptr) from, size));
+  if (!copied)
+    copied
+        = queue ? wf_gcc.openacc_async_dev2host (ordinal, to, from, size, queue)
+                : wf_gcc.dev2host (ordinal, to, from, size);
   end_copy (gpu, queue, timer);
   wf_gpu_leave (gpu, entered);
   return copied;
+}
+
+bool
+wf_offload_host2dev (int ordinal, void *to, const void *from, size_t size)
+{
+  wf_icvs_note_upload (ordinal, to, from, size);
+  return upload (ordinal, to, from, size, NULL);
+}
+
+bool
+wf_offload_openacc_async_host2dev (int ordinal, void *to, const void *from,
+                                   size_t size, struct wf_gomp_queue *queue)
+{
+  return upload (ordinal, to, from, size, queue);
+}
+
+bool
+wf_offload_dev2host (int ordinal, void *to, const void *from, size_t size)
+{
+  return wf_icvs_read (ordinal, to, from, size)
+         || download (ordinal, to, from, size, NULL);
+}
+
+bool
+wf_offload_openacc_async_dev2host (int ordinal, void *to, const void *from,
+                                   size_t size, struct wf_gomp_queue *queue)
+{
+  return download (ordinal, to, from, size, queue);
 }
 
 bool
@@ -129,6 +142,7 @@ wf_offload_dev2dev (int ordinal, void *to, const void *from, size_t size)
   bool copied
       = entered != WF_ENTER_FAILED && wf_gcc.dev2dev (ordinal, to, from, size);
 
+  wf_uploads_clear ();
   return wf_gpu_leave_after_write (gpu, entered) && copied;
 }
 

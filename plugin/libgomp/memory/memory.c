@@ -1,41 +1,40 @@
-/* The entry points for the memory that libgomp allocates on a GPU.
-
-   For each launch libgomp allocates a block, uploads to it, launches and frees
-   it.  An allocation does not say what it is for, and freeing the program's
-   own data must wait for streams that we cannot see.  So only a block that was
-   seen to be a launch's own is kept, and the rest go to the driver.  */
+/* The entry points that allocate and free a GPU's memory.  */
 
 #include "libgomp/memory/memory.h"
 
 #include "libgomp/launching/callback.h"
-#include "libgomp/gcc-plugin.h"
 #include "libgomp/layer.h"
 #include "libgomp/memory/stacks.h"
 #include "libgomp/memory/uploads.h"
 #include "libgomp/profiling.h"
 #include "libgomp/reporting/transfers.h"
 
-/* This thread's latest allocation.  */
+enum
+{
+  /* The cache may hold this share of the GPU's free memory, which is read again
+     whenever so much more has been allocated.  A driver may report far too
+     little, so there is always room for a launch's scalars.  */
+  BOUND_DIVISOR = 64,
+  BYTES_BETWEEN_READINGS = 1 << 20,
+  SMALLEST_BOUND = 64 << 10,
+
+  /* A drain is preferred to a new block once this many are waiting for one.
+     With kernels queued it stalls the host and then the GPU, so it is put off
+     for longer.  */
+  MOST_WAITING_IF_IDLE = 8,
+  MOST_WAITING_IF_BUSY = 256
+};
 
 static __thread struct
 {
   const struct wf_gpu *gpu;
   char *address;
   size_t size;
-  bool recycled; /* It came from the pool.  */
-  bool bound;    /* An upload to it found the context current.  */
+  bool bound; /* An upload to it found the context current.  */
 } latest;
 
-/* The ICVs that libgomp reads back, if this thread has just launched.  */
-
-static __thread struct
-{
-  const struct wf_gpu *gpu;
-  struct wf_gomp_range icvs;
-} launched;
-
-static bool
-in_latest (const struct wf_gpu *gpu, const void *address, size_t size)
+bool
+wf_memory_is_latest (const struct wf_gpu *gpu, const void *address, size_t size)
 {
   uintptr_t offset = (uintptr_t) address - (uintptr_t) latest.address;
 
@@ -43,25 +42,49 @@ in_latest (const struct wf_gpu *gpu, const void *address, size_t size)
          && size <= latest.size - offset;
 }
 
-void
-wf_memory_free_deferred (struct wf_gpu *gpu)
+CUresult
+wf_memory_drain (struct wf_gpu *gpu)
 {
-  for (void *address; (address = wf_pool_next_deferred (&gpu->pool));)
+  uint64_t frees = gpu->cache.frees;
+  CUresult result = gpu->driver->cuCtxSynchronize ();
+
+  /* If another thread's later drain is overwritten, it is merely repeated.  */
+  if (result == CUDA_SUCCESS && frees > gpu->cache.drained_frees)
+    atomic_store_explicit (&gpu->cache.drained_frees, frees,
+                           memory_order_release);
+  return result;
+}
+
+/* Free the blocks that the cache has released.  With ANNOUNCE, tell a profiler
+   of those that it knows, and no lock may be held.  */
+
+static CUresult
+free_released (struct wf_gpu *gpu, bool announce)
+{
+  CUresult failure = CUDA_SUCCESS;
+  bool profiled;
+
+  for (void *address;
+       gpu->cache.has_released
+       && (address = wf_cache_next_released (&gpu->cache, &profiled));)
     {
-      if (wf_profiling ())
-        wf_gcc.free (gpu->ordinal, address);
-      else
-        gpu->driver->cuMemFree ((CUdeviceptr) address);
-      gpu->stacks.retry_delay = 0;
+      CUresult result = gpu->driver->cuMemFree ((CUdeviceptr) address);
+
+      failure = result ? result : failure;
+      if (announce && profiled)
+        wf_profile (
+            &(struct wf_acc_event){ .data = { SIZE_MAX, NULL, address } },
+            WF_ACC_FREE);
     }
+  return failure;
 }
 
 void
 wf_memory_release_blocks (struct wf_gpu *gpu)
 {
   wf_rings_release (&gpu->rings);
-  wf_pool_evict_all (&gpu->pool);
-  wf_memory_free_deferred (gpu);
+  wf_cache_empty (&gpu->cache, false);
+  free_released (gpu, false);
 }
 
 void
@@ -71,23 +94,77 @@ wf_memory_reclaim (struct wf_gpu *gpu)
   wf_memory_release_blocks (gpu);
 }
 
-void *
-wf_memory_allocate (struct wf_gpu *gpu, size_t size)
-{
-  CUdeviceptr address;
-  CUresult result = gpu->driver->cuMemAlloc (&address, size);
+/* SIZE more bytes have been allocated.  */
 
+static void
+update_bound (struct wf_gpu *gpu, size_t size)
+{
+  size_t available, total;
+
+  if (!wf_layer.settings.cache
+      || (gpu->bytes_until_reading -= (int64_t) size) >= 0)
+    return;
+  gpu->bytes_until_reading = BYTES_BETWEEN_READINGS;
+  if (gpu->driver->cuMemGetInfo (&available, &total) != CUDA_SUCCESS)
+    available = 0;
+
+  size_t bound = available / BOUND_DIVISOR;
+  bound = bound < SMALLEST_BOUND ? SMALLEST_BOUND : bound;
+  wf_cache_set_bound (&gpu->cache, bound < WF_CACHE_LARGEST_BOUND
+                                       ? bound
+                                       : WF_CACHE_LARGEST_BOUND);
+}
+
+/* Return a new block for SIZE bytes, or null after reporting the error.  */
+
+static void *
+allocate (struct wf_gpu *gpu, size_t size, bool profiling)
+{
+  size_t capacity = profiling ? size : wf_cache_round_up (&gpu->cache, size);
+  CUdeviceptr address;
+
+  free_released (gpu, true);
+  wf_stacks_yield (gpu);
+
+  CUresult result = gpu->driver->cuMemAlloc (&address, capacity);
   if (result == CUDA_ERROR_OUT_OF_MEMORY)
     {
       /* Queued regions free their data as they end.  */
-      gpu->driver->cuCtxSynchronize ();
+      wf_memory_drain (gpu);
+      free_released (gpu, true);
       wf_memory_reclaim (gpu);
-      result = gpu->driver->cuMemAlloc (&address, size);
+      result = gpu->driver->cuMemAlloc (&address, capacity = size);
     }
   if (!wf_gpu_check (gpu, "cuMemAlloc", result))
     return NULL;
-  wf_profile_data (WF_ACC_ALLOC, size, NULL, (void *) address);
+
+  wf_cache_add (&gpu->cache, (void *) address, size, capacity, profiling);
+  update_bound (gpu, capacity);
+  if (profiling)
+    wf_profile (
+        &(struct wf_acc_event){ .data = { size, NULL, (void *) address } },
+        WF_ACC_ALLOC);
   return (void *) address;
+}
+
+/* Do the part of an allocation that needs the driver.  ADDRESS is what the
+   cache gave, and WAITING what it said.  */
+
+static void *
+finish_allocation (struct wf_gpu *gpu, size_t size, void *address,
+                   size_t waiting, bool profiling)
+{
+  size_t most
+      = gpu->overlap.queued ? MOST_WAITING_IF_BUSY : MOST_WAITING_IF_IDLE;
+
+  if (!address && waiting
+      && (waiting >= most || !wf_cache_has_room (&gpu->cache, size))
+      && wf_memory_drain (gpu) == CUDA_SUCCESS)
+    address = wf_cache_take (&gpu->cache, size, &waiting);
+  if (!address)
+    address = allocate (gpu, size, profiling);
+  free_released (gpu, true);
+  return address;
 }
 
 void *
@@ -99,27 +176,24 @@ wf_offload_alloc (int ordinal, size_t size)
     return wf_gcc.alloc (ordinal, size);
 
   bool profiling = wf_profiling ();
-  void *address = NULL;
+  size_t waiting = 0;
+  void *address
+      = profiling ? NULL : wf_cache_take (&gpu->cache, size, &waiting);
 
-  if (!profiling)
-    address = wf_pool_take (&gpu->pool, size);
-  latest.recycled = address != NULL;
-  if (address && gpu->simulator.reuse_block)
-    gpu->simulator.reuse_block ((CUdeviceptr) address, size);
-  if (!address || gpu->pool.has_deferred)
+  if (!address || gpu->cache.has_released || !wf_gpu_was_entered_last (gpu))
     {
       enum wf_entered entered = wf_gpu_enter (gpu);
 
       if (entered == WF_ENTER_FAILED)
         return NULL;
-      wf_memory_free_deferred (gpu);
-      if (!address)
-        address = wf_memory_allocate (gpu, size);
+      address = finish_allocation (gpu, size, address, waiting, profiling);
       wf_gpu_leave (gpu, entered);
     }
+  if (address && gpu->simulator.reuse_block)
+    gpu->simulator.reuse_block ((CUdeviceptr) address, size);
   if (address && wf_layer.settings.collect)
     wf_transfers_note_allocation ((uintptr_t) address, size);
-  latest.gpu = address && !profiling ? gpu : NULL;
+  latest.gpu = address ? gpu : NULL;
   latest.address = address;
   latest.size = size;
   latest.bound = false;
@@ -137,29 +211,29 @@ wf_offload_free (int ordinal, void *address)
 
   if (address == latest.address)
     latest.gpu = NULL;
-
   if (wf_layer.settings.collect)
     wf_transfers_note_free ((uintptr_t) address);
 
-  /* The simulator must hear of it before another thread can take the block.  */
-  if (gpu->simulator.reuse_block && wf_pool_can_keep (&gpu->pool, address))
-    gpu->simulator.reuse_block ((CUdeviceptr) address, 0);
-  if (wf_pool_keep (&gpu->pool, address)
-      || (wf_in_callback () && wf_pool_defer_free (&gpu->pool, address)))
+  bool profiling = wf_profiling ();
+  enum wf_freed freed = wf_cache_free (&gpu->cache, address, profiling,
+                                       gpu->simulator.reuse_block);
+  if (freed == WF_FREED_INVALID)
+    {
+      wf_libgomp.error ("invalid device address");
+      return false;
+    }
+
+  /* What a callback releases is freed at the next allocation.  */
+  if (freed == WF_FREED && (!gpu->cache.has_released || wf_in_callback ()))
     return true;
-  gpu->stacks.retry_delay = 0;
 
   enum wf_entered entered = wf_gpu_enter (gpu);
-  bool freed = entered != WF_ENTER_FAILED && wf_gcc.free (ordinal, address);
+  bool done = entered != WF_ENTER_FAILED
+              && (freed == WF_FREED ? wf_gpu_check (gpu, "cuMemFree",
+                                                    free_released (gpu, true))
+                                    : wf_gcc.free (ordinal, address));
   wf_gpu_leave (gpu, entered);
-  return freed;
-}
-
-bool
-wf_memory_is_recycled (const struct wf_gpu *gpu, const void *address,
-                       size_t size)
-{
-  return in_latest (gpu, address, size) && latest.recycled;
+  return done;
 }
 
 void
@@ -167,47 +241,28 @@ wf_memory_note_upload (const struct wf_gpu *gpu, const void *address,
                        const void *from, size_t size, enum wf_entered entered)
 {
   /* Only OpenACC's sizes depend on what was uploaded.  */
-  if (in_latest (gpu, address, 0) && wf_libgomp.goacc_thread ())
-    wf_uploads_add (address, from, size);
-  latest.bound
-      = wf_memory_is_recycled (gpu, address, 0) && entered == WF_ENTER_BOUND;
+  if (wf_libgomp.goacc_thread ())
+    wf_uploads_add (gpu->driver, address, from, size);
+  latest.bound = entered == WF_ENTER_BOUND;
 }
 
 bool
 wf_memory_is_bound (const struct wf_gpu *gpu, const void *address)
 {
-  return in_latest (gpu, address, 0) && latest.bound;
+  return wf_memory_is_latest (gpu, address, 0) && latest.bound;
 }
 
 enum wf_entered
-wf_memory_begin_launch (struct wf_gpu *gpu, const void *block, bool shareable)
+wf_memory_begin_launch (const struct wf_gpu *gpu, const void *block,
+                        bool certain)
 {
-  bool own = in_latest (gpu, block, 0);
+  bool own = wf_memory_is_latest (gpu, block, 0);
 
-  latest.gpu = NULL;
-  if (own)
-    wf_pool_adopt (&gpu->pool, latest.address, latest.size, shareable);
-  else
+  if (!own)
     wf_uploads_clear ();
+  latest.gpu = NULL;
 
   /* None of the program's code has run since its own block was allocated.  */
-  return own && latest.bound ? WF_ENTER_BOUND : wf_gpu_must_enter (gpu);
-}
-
-void
-wf_memory_end_launch (const struct wf_gpu *gpu, struct wf_gomp_range icvs)
-{
-  launched.gpu = gpu;
-  launched.icvs = icvs;
-}
-
-bool
-wf_memory_is_icv_readback (const struct wf_gpu *gpu, const void *address,
-                           size_t size)
-{
-  bool after_launch = gpu && launched.gpu == gpu;
-
-  launched.gpu = NULL;
-  return after_launch && size && (uintptr_t) address == launched.icvs.start
-         && size == launched.icvs.end - launched.icvs.start;
+  return own && certain && latest.bound ? WF_ENTER_BOUND
+                                        : wf_gpu_must_enter (gpu);
 }

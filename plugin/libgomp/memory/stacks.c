@@ -3,40 +3,27 @@
 
 #include "libgomp/memory/stacks.h"
 
-/* The driver needs memory too, at a launch: for local variables, the heap
-   and printf.  When memory is short, leave it a quarter, up to this much.  */
-
-#define MOST_LEFT_FREE ((uint64_t) 32 * 1024 * 1024)
-
-/* Stacks that were short of memory grow again as soon as libgomp frees some.
-   We do not see what cudaFree and other processes free, so we also try again
-   after this many launches.  */
+#include "libgomp/memory/memory.h"
 
 enum
 {
-  LAUNCHES_BETWEEN_TRIES = 256
+  /* GCC's plugin frees stacks that are larger than this before it allocates. */
+  LARGE = 128 << 20,
+
+  /* The driver needs memory too, at a launch: for local variables, the heap
+     and printf.  When memory is short, leave it a quarter, up to this much.  */
+  MOST_LEFT_FREE = 32 << 20
 };
 
-static uint64_t
-less_the_drivers_share (uint64_t bytes)
-{
-  return bytes - (bytes / 4 < MOST_LEFT_FREE ? bytes / 4 : MOST_LEFT_FREE);
-}
+/* Return the free memory that the driver reports.  Under WSL and on integrated
+   GPUs that is too little, so it never decides against an allocation.  */
 
 static uint64_t
 free_memory (const struct wf_gpu *gpu)
 {
   size_t available, total;
 
-  if (gpu->driver->cuMemGetInfo (&available, &total) != CUDA_SUCCESS)
-    return UINT64_MAX / 2;
-  return available;
-}
-
-void
-wf_stacks_delay_retry (struct wf_gpu *gpu)
-{
-  gpu->stacks.retry_delay = LAUNCHES_BETWEEN_TRIES;
+  return gpu->driver->cuMemGetInfo (&available, &total) ? 0 : available;
 }
 
 void
@@ -46,7 +33,7 @@ wf_stacks_drop (struct wf_gpu *gpu)
 
   if (stacks->bytes)
     gpu->driver->cuMemFree (stacks->base);
-  stacks->bytes = 0;
+  stacks->base = stacks->bytes = 0;
 }
 
 void
@@ -57,43 +44,62 @@ wf_stacks_release (struct wf_gpu *gpu)
   pthread_mutex_unlock (&gpu->stacks.lock);
 }
 
-static CUresult
-replace (struct wf_gpu *gpu, uint64_t bytes)
+void
+wf_stacks_yield (struct wf_gpu *gpu)
 {
-  wf_stacks_drop (gpu);
+  if (pthread_mutex_trylock (&gpu->stacks.lock) != 0)
+    return;
+  if (gpu->stacks.bytes > LARGE)
+    wf_stacks_drop (gpu);
+  pthread_mutex_unlock (&gpu->stacks.lock);
+}
 
-  CUresult result = gpu->driver->cuMemAlloc (&gpu->stacks.base, bytes);
-  if (result == CUDA_SUCCESS)
-    gpu->stacks.bytes = bytes;
-  return result;
+/* Return what to try after BYTES could not be had.  */
+
+static uint64_t
+fewer_bytes (const struct wf_gpu *gpu, uint64_t bytes, uint64_t block,
+             uint64_t stack)
+{
+  if (bytes <= block)
+    return bytes - stack;
+
+  uint64_t room = free_memory (gpu);
+  room -= room / 4 < MOST_LEFT_FREE ? room / 4 : MOST_LEFT_FREE;
+
+  uint64_t next = room > bytes / 2 && room < bytes ? room : bytes / 2;
+  return next > block ? next / block * block : block;
 }
 
 CUresult
-wf_stacks_grow (struct wf_gpu *gpu, uint64_t wanted, uint64_t block,
-                uint64_t stack)
+wf_stacks_provide (struct wf_gpu *gpu, uint64_t wanted, uint64_t block,
+                   uint64_t stack)
 {
   struct wf_stacks *stacks = &gpu->stacks;
+  const struct wf_driver *driver = gpu->driver;
 
-  if (stacks->bytes >= wanted
-      || (stacks->bytes >= block && stacks->retry_delay-- > 0))
+  if (wanted == stacks->bytes
+      || (wanted < stacks->bytes && stacks->bytes <= LARGE))
+    return CUDA_SUCCESS;
+  wf_stacks_drop (gpu);
+  if (!wanted)
     return CUDA_SUCCESS;
 
-  uint64_t room = free_memory (gpu) + stacks->bytes;
-  uint64_t bytes
-      = room < wanted ? less_the_drivers_share (room) / block * block : wanted;
-  CUresult result = CUDA_SUCCESS;
+  uint64_t bytes = wanted;
+  CUresult result = driver->cuMemAlloc (&stacks->base, bytes);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY)
+    {
+      wf_memory_release_blocks (gpu);
+      result = driver->cuMemAlloc (&stacks->base, bytes);
+    }
+  while (result == CUDA_ERROR_OUT_OF_MEMORY && bytes > stack)
+    {
+      bytes = fewer_bytes (gpu, bytes, block, stack);
+      result = driver->cuMemAlloc (&stacks->base, bytes);
+    }
+  if (result != CUDA_SUCCESS)
+    return result;
 
-  if (bytes < block)
-    bytes = block;
-
-  /* Free memory may be in pieces, or be taken by another process.  */
-  if (bytes > stacks->bytes)
-    while ((result = replace (gpu, bytes)) == CUDA_ERROR_OUT_OF_MEMORY
-           && bytes > stack)
-      bytes = bytes > block ? bytes / block / 2 * block : bytes - stack;
-
-  stacks->retry_delay = 0;
-  if (stacks->bytes < wanted)
-    wf_stacks_delay_retry (gpu);
-  return result;
+  stacks->bytes = bytes;
+  stacks->crowding = bytes < wanted || free_memory (gpu) < bytes;
+  return CUDA_SUCCESS;
 }

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 enum
 {
@@ -22,7 +24,7 @@ struct upload
 {
   uint64_t address;
   size_t size;
-  const char *copy; /* Null if there was no room.  */
+  const char *copy; /* Null if none could be made.  */
 };
 
 struct upload_log
@@ -73,6 +75,56 @@ open_log (void)
   return uploads = log;
 }
 
+bool
+wf_is_on_own_stack (const void *pointer)
+{
+  static __thread void *base;
+  static __thread size_t size;
+  uintptr_t address = (uintptr_t) pointer;
+  pthread_attr_t attributes;
+
+  if (!base && pthread_getattr_np (pthread_self (), &attributes) == 0)
+    {
+      pthread_attr_getstack (&attributes, &base, &size);
+      pthread_attr_destroy (&attributes);
+    }
+
+  /* The main thread's range is as large as its limit, and is its own only above
+     this frame.  A thread that runs on another stack has no range.  */
+  uintptr_t frame = (uintptr_t) __builtin_frame_address (0);
+  return address > frame && address - (uintptr_t) base < size
+         && frame - (uintptr_t) base < size;
+}
+
+/* The executable's data and the C library's main heap follow its headers,
+   unless the dynamic loader was run as the program.  */
+
+static bool
+is_below_break (uintptr_t address)
+{
+  static _Atomic uintptr_t headers;
+
+  if (!headers)
+    headers = getauxval (AT_PHDR);
+
+  uintptr_t span = (uintptr_t) sbrk (0) - headers;
+  return span <= UINT32_MAX && address - headers < span;
+}
+
+/* libgomp's buffers are nearly always in one of those two places, and then the
+   driver need not be asked.  */
+
+bool
+wf_is_plain_host_memory (const struct wf_driver *driver, const void *address)
+{
+  unsigned type;
+
+  return is_below_break ((uintptr_t) address) || wf_is_on_own_stack (address)
+         || driver->cuPointerGetAttribute (
+                &type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (CUdeviceptr) address)
+                == CUDA_ERROR_INVALID_VALUE;
+}
+
 void
 wf_uploads_clear (void)
 {
@@ -81,7 +133,8 @@ wf_uploads_clear (void)
 }
 
 void
-wf_uploads_add (const void *to, const void *from, size_t size)
+wf_uploads_add (const struct wf_driver *driver, const void *to,
+                const void *from, size_t size)
 {
   struct upload_log *log = open_log ();
 
@@ -90,7 +143,8 @@ wf_uploads_add (const void *to, const void *from, size_t size)
 
   struct upload *upload = &log->list[log->count - 1];
   *upload = (struct upload){ (uintptr_t) to, size, NULL };
-  if (from && size <= LARGEST_UPLOAD && size <= ROOM - log->used)
+  if (from && size <= LARGEST_UPLOAD && size <= ROOM - log->used
+      && wf_is_plain_host_memory (driver, from))
     {
       upload->copy = memcpy (log->bytes + log->used, from, size);
       log->used += size;

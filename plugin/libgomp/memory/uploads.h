@@ -13,6 +13,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "driver.h"
+
+bool wf_is_on_own_stack (const void *address);
+
+/* Return whether the driver knows nothing of ADDRESS.  Otherwise we must not
+   read it: it may be a device's, or managed memory that the host cannot touch
+   while a kernel runs.  */
+
+bool wf_is_plain_host_memory (const struct wf_driver *driver,
+                              const void *address);
+
 /* Forget this thread's uploads.  */
 
 void wf_uploads_clear (void);
@@ -21,7 +32,8 @@ void wf_uploads_clear (void);
    that this thread has just allocated.  Only a thread's first call
    allocates.  */
 
-void wf_uploads_add (const void *to, const void *from, size_t size);
+void wf_uploads_add (const struct wf_driver *driver, const void *to,
+                     const void *from, size_t size);
 
 /* Store the SIZE bytes at the device's ADDRESS in *VALUE, as an unsigned
    number.  Return false if there is no copy of them.  */

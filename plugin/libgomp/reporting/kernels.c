@@ -23,7 +23,7 @@ struct kernel_parts
   struct wf_report_sizes sizes[WF_LOGGED_SIZES];
   char differences[WF_LOGGED_SIZES][NOTE_SIZE];
   char refit[NOTE_SIZE], untimed[NOTE_SIZE], registers[NOTE_SIZE];
-  char rewrite[NOTE_SIZE], cap[NOTE_SIZE];
+  char rewrite[NOTE_SIZE], cap[NOTE_SIZE], overlap[NOTE_SIZE];
 };
 
 /* Write to TEXT what would have come of GCC's sizes, and return it.  Return
@@ -147,6 +147,14 @@ fill_notes (const struct wf_launch_log *log,
                 "its time leaves out %" PRIu64 " of its launches",
                 log->launches - log->timed_launches);
       *line++ = parts->untimed;
+    }
+  if (log->overlapped_launches)
+    {
+      snprintf (parts->overlap, NOTE_SIZE,
+                "its time may include other queues' work, in %" PRIu64
+                " of its launches",
+                log->overlapped_launches);
+      *line++ = parts->overlap;
     }
   if (log->simulated_registers
       && strcmp (log->simulated_registers, device->registers_from) != 0)

@@ -85,13 +85,15 @@ wf_launch_log_open (const struct wf_kernel *kernel)
 }
 
 static void
-launch_timed (void *data, uint64_t ticket, uint64_t nanoseconds)
+launch_timed (void *data, uint64_t ticket, uint64_t nanoseconds,
+              bool overlapped)
 {
   struct wf_launch_log *log = data;
 
   (void) ticket;
   pthread_mutex_lock (&wf_report_lock);
   log->timed_launches += nanoseconds != 0;
+  log->overlapped_launches += overlapped;
   log->nanoseconds += nanoseconds;
   pthread_mutex_unlock (&wf_report_lock);
 }

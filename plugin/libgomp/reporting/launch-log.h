@@ -59,7 +59,7 @@ struct wf_launch_log
   uint64_t iterations;
   uint32_t given_gangs;
 
-  uint64_t timed_launches, nanoseconds;
+  uint64_t timed_launches, overlapped_launches, nanoseconds;
   struct wf_copy_site *site;
 
   /* These are filled as its image is unloaded, or at exit.  */

@@ -12,6 +12,7 @@
 #include "libgomp/layer.h"
 #include "libgomp/reporting/kernels.h"
 #include "libgomp/reporting/transfers.h"
+#include "libgomp/tuning/store.h"
 #include "report/writers.h"
 #include "support/text.h"
 
@@ -36,6 +37,12 @@ wf_report_init (void)
   file = name ? wf_absolute_path (name) : NULL;
   if (!file)
     wf_warn ("ignoring WARPFIT_REPORT_FILE: out of memory");
+  else if (wf_store_is_file (file))
+    {
+      wf_warn ("ignoring WARPFIT_REPORT_FILE: '%.1500s' is the profile", file);
+      free (file);
+      file = NULL;
+    }
   free (name);
 }
 
@@ -156,23 +163,29 @@ wf_report_finish (const char *why_inactive, const char *no_gpu)
   bool print = wf_layer.settings.report != WF_REPORT_NONE;
 
   /* The program's own output comes first.  If that is a closed pipe, flushing
-     it ends the process, so the file is written before, unless it may be the
-     same stream.  */
+     it ends the process, as exit would.  So the file is written before, unless
+     it may be the same stream.  */
   if (file && wf_report_is_stream (file))
     fflush (stdout);
 
+  struct wf_pipe_guard guard = wf_guard_pipes ();
   pthread_mutex_lock (&wf_report_lock);
   bool gathered = gather (why_inactive, no_gpu);
   bool saved = gathered && file && wf_report_save (&report, file);
   int error = gathered ? errno : ENOMEM;
   char *text = gathered && print ? make_text () : NULL;
   pthread_mutex_unlock (&wf_report_lock);
+  wf_unguard_pipes (&guard);
   stamp ();
 
   /* The text goes out in one piece, so that ranks' reports do not mix.  */
   fflush (stdout);
   if (text)
-    fputs (text, stderr);
+    {
+      guard = wf_guard_pipes ();
+      fputs (text, stderr);
+      wf_unguard_pipes (&guard);
+    }
   else if (print)
     wf_warn ("cannot print the report: out of memory");
   free (text);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libgomp/memory/uploads.h"
 #include "libgomp/reporting/copy-log.h"
 
 enum
@@ -229,13 +230,13 @@ match_upload (struct wf_copied_array *array, const struct wf_copy *copy)
    ARRAY.  */
 
 static bool
-is_same_data (struct wf_copied_array *array, const struct wf_copy *copy)
+is_same_data (const struct wf_gpu *gpu, struct wf_copied_array *array,
+              const struct wf_copy *copy)
 {
   if (array->key.host)
     return true;
 
-  /* A program may pass off a device's address as the host's.  */
-  if (find_allocation ((uintptr_t) copy->host, copy->size))
+  if (!wf_is_plain_host_memory (gpu->driver, copy->host))
     return false;
 
   /* The ends of a buffer have the launch's arguments.  */
@@ -261,7 +262,7 @@ note_array (const struct wf_gpu *gpu, const struct wf_copy *copy,
     return NULL;
 
   struct wf_array_copies *copies = &array->copies[copy->direction];
-  if (is_same_data (array, copy) && copies->sum.count
+  if (is_same_data (gpu, array, copy) && copies->sum.count
       && copies->last_launch != launch_count)
     {
       if (serial != copies->last_allocation)
@@ -323,8 +324,10 @@ add_time (struct wf_copy_sum *sum, uint64_t nanoseconds)
 }
 
 static void
-copy_timed (void *sum, uint64_t direction, uint64_t nanoseconds)
+copy_timed (void *sum, uint64_t direction, uint64_t nanoseconds,
+            bool overlapped)
 {
+  (void) overlapped;
   pthread_mutex_lock (&wf_report_lock);
   add_time (&copy_log.totals[direction], nanoseconds);
   if (sum)

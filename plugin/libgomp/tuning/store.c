@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "libgomp/settings.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 enum
@@ -92,6 +93,14 @@ wf_store_open (bool tuning)
   if (path && tuning && !wf_profile_may_save (path, &error))
     cannot_save (error.text);
   return known.count > 0;
+}
+
+bool
+wf_store_is_file (const char *file)
+{
+  const char *profile = path ? path : wf_setting ("WARPFIT_PROFILE");
+
+  return profile && wf_is_same_file (profile, file);
 }
 
 const struct wf_tune_record *

@@ -11,6 +11,10 @@
 
 bool wf_store_open (bool tuning);
 
+/* Return whether FILE is that profile.  */
+
+bool wf_store_is_file (const char *file);
+
 /* Return what is known for KEY, until the next wf_store_add, or null.  */
 
 const struct wf_tune_record *wf_store_find (const struct wf_key *key);

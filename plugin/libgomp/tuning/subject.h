@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "driver.h"
+#include "libgomp/overlap.h"
 #include "warpfit.h"
 
 /* All that this points to outlives the kernel's wf_tuning.  */
@@ -13,6 +14,7 @@
 struct wf_tuning_subject
 {
   const struct wf_driver *driver;
+  const struct wf_overlap *overlap;
   const struct warpfit_device *device;
   const struct warpfit_kernel *kernel; /* With its name.  */
   uint64_t code_hash;                  /* Of the whole image's PTX.  */

@@ -34,6 +34,7 @@ struct variant
   struct warpfit_plan plan;
   const char *reason;        /* Null if PLAN is not to be used.  */
   _Atomic uint64_t launches; /* Since they were last stored.  */
+  atomic_bool overlapped;    /* A time was left out for that reason.  */
 };
 
 struct wf_tuning
@@ -80,7 +81,7 @@ wf_tuning_open (const struct wf_tuning_subject *subject)
     }
 
   tuning->subject = *subject;
-  wf_timers_init (&tuning->timers, subject->driver);
+  wf_timers_init (&tuning->timers, subject->driver, subject->overlap);
   pthread_mutex_lock (&lock);
   tuning->link = &open_kernels;
   tuning->next = open_kernels;
@@ -254,14 +255,18 @@ store_updates (struct wf_tuning *tuning)
     }
 }
 
+static void
+tell_tuner (void *data, uint64_t ticket, uint64_t nanoseconds, bool overlapped)
+{
+  struct variant *variant = data;
+
+  if (overlapped)
+    variant->overlapped = true;
+  warpfit_tuner_report (variant->tuner, ticket, overlapped ? 0 : nanoseconds);
+}
+
 /* Where the tuner takes its first choice, *PLAN stays as it is, since that is
    the first choice at this launch's own trip count.  */
-
-static void
-tell_tuner (void *tuner, uint64_t ticket, uint64_t nanoseconds)
-{
-  warpfit_tuner_report (tuner, ticket, nanoseconds);
-}
 
 static void
 ask_tuner (struct wf_tuning *tuning, struct variant *variant,
@@ -275,7 +280,7 @@ ask_tuner (struct wf_tuning *tuning, struct variant *variant,
     wf_timers_collect (&tuning->timers);
   warpfit_tuner_next (tuner, &next, &ticket);
   if (ticket)
-    trial->timer = wf_timer_take (&tuning->timers, tell_tuner, tuner, ticket);
+    trial->timer = wf_timer_take (&tuning->timers, tell_tuner, variant, ticket);
   if (!wf_same_sizes (wf_plan_sizes (&next), variant->key.first))
     {
       trial->reason = ticket ? "tried by the tuner" : "tuned";
@@ -360,6 +365,8 @@ describe_variant (const struct variant *variant, FILE *out)
            wf_progress_is_final (&variant->progress) ? "from the profile: "
                                                      : "",
            text);
+  if (variant->overlapped)
+    fputs ("; the tuner leaves out launches that overlap another queue's", out);
 }
 
 char *

@@ -16,6 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "support/paths.h"
 #include "support/text.h"
 #include "tune/profile/profile.h"
 
@@ -24,8 +25,7 @@ enum
   /* A writer that has been stopped must not hang the others for ever.  */
   LOCK_TIMEOUT_SECONDS = 30,
   TRIES_PER_SECOND = 200,
-  MOST_WRITERS = 100000,
-  MOST_LINKS = 16
+  MOST_WRITERS = 100000
 };
 
 static bool
@@ -219,32 +219,6 @@ write_merged (int fd, const char *path, const struct wf_profile *updates,
   return done;
 }
 
-/* Return a copy of PATH that does not end in a symbolic link, so that a link
-   stays one.  Unlike realpath, this follows a link to a file not yet made.  */
-
-static char *
-follow_links (const char *path)
-{
-  char *name = strdup (path);
-
-  for (int links = 0; name && links < MOST_LINKS; links++)
-    {
-      char target[4096];
-      ssize_t length = readlink (name, target, sizeof target);
-
-      if (length <= 0)
-        break;
-
-      const char *slash = target[0] == '/' ? NULL : strrchr (name, '/');
-      char *next = wf_print_to_string ("%.*s%.*s",
-                                       slash ? (int) (slash + 1 - name) : 0,
-                                       name, (int) length, target);
-      free (name);
-      name = next;
-    }
-  return name;
-}
-
 static bool
 replace (const char *path, const char *draft, const struct wf_profile *updates,
          struct wf_profile_error *error)
@@ -269,7 +243,7 @@ bool
 wf_profile_save (const char *path, const struct wf_profile *updates,
                  struct wf_profile_error *error)
 {
-  char *file = follow_links (path);
+  char *file = wf_follow_links (path);
   char *draft = file ? wf_print_to_string ("%s.warpfit-draft", file) : NULL;
 
   if (!draft)
@@ -287,7 +261,7 @@ wf_profile_save (const char *path, const struct wf_profile *updates,
 bool
 wf_profile_may_save (const char *path, struct wf_profile_error *error)
 {
-  char *file = follow_links (path);
+  char *file = wf_follow_links (path);
 
   /* If memory ran out here, the save itself will report any problem.  */
   if (!file)

@@ -23,6 +23,7 @@ print_event (acc_prof_info *info, acc_event_info *event, acc_api_info *api)
   else
     printf (", %p, %zu bytes, host %d, device %d", data->var_name, data->bytes,
             data->host_ptr != NULL, data->device_ptr != NULL);
+  event->other_event.tool_info = (void *) (size_t) info->event_type;
   putchar ('\n');
 }
 

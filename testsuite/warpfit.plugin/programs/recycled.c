@@ -45,10 +45,12 @@ main (int argc, char **argv)
   const char *mistake = argc > 1 ? argv[1] : "";
 
   fill (192, 192);
+  fill (192, 192);
+  fill (192, 192);
   fill (64, strcmp (mistake, "overrun") == 0 ? 65 : 64);
 
   long *stale = fill (192, 192);
   if (strcmp (mistake, "stale") == 0)
     peek (stale);
-  puts (first[0] == 3 && first[191] == 2 ? "right" : "wrong");
+  puts (first[0] == 5 && first[191] == 4 ? "right" : "wrong");
 }

@@ -26,6 +26,11 @@ struct wf_sim_block
   /* What kernels see, which is less if a pool has handed out only a part.  */
   struct wf_region region;
 
+  /* A cache has freed it, but the work before FREED_AFTER may still use it.  */
+  bool lingers;
+  struct wf_sim_mark freed_after;
+  struct wf_sim_block *next_lingering;
+
   /* The last kernel that took its arguments, or its stacks, from here.  */
   struct wf_sim_mark reader, stack_user;
   bool has_many_readers; /* In more than one stream at once.  */
@@ -46,6 +51,10 @@ struct wf_sim_block *wf_sim_new_block (CUcontext context,
    freed if SIZE is zero.  */
 
 void wf_sim_renew_block (struct wf_sim_block *block, size_t size);
+
+/* Free the lingering blocks of CONTEXT that no work may use any more.  */
+
+void wf_sim_settle_frees (CUcontext context);
 
 /* Free a global.  Other blocks go through wf_sim_release.  */
 

@@ -9,7 +9,6 @@ enum
 {
   ALIGNMENT = 256,
 
-  POINTER_MEMORY_TYPE = 2,
   MEMORY_TYPE_HOST = 1,
   MEMORY_TYPE_DEVICE = 2
 };
@@ -56,6 +55,11 @@ deallocate (CUdeviceptr base, enum wf_sim_space space)
     return CUDA_SUCCESS;
 
   struct wf_sim_block *block = block_from (base, space);
+  while (block && block->lingers)
+    {
+      wf_sim_finish (block->freed_after);
+      block = block_from (base, space);
+    }
   if (block && block->object.context->queues.busy)
     {
       wf_sim_finish_context (block->object.context);
@@ -69,11 +73,50 @@ deallocate (CUdeviceptr base, enum wf_sim_space space)
 }
 
 void
+wf_sim_settle_frees (CUcontext context)
+{
+  struct wf_sim_queues *queues = &context->queues;
+
+  for (struct wf_sim_block *block; (block = queues->first_lingering)
+                                   && wf_sim_is_past (block->freed_after);)
+    {
+      queues->first_lingering = block->next_lingering;
+      block->lingers = false;
+      wf_sim_renew_block (block, 0);
+    }
+}
+
+static void
+free_after_queued_work (struct wf_sim_block *block)
+{
+  CUcontext context = block->object.context;
+  struct wf_sim_queues *queues = &context->queues;
+
+  block->lingers = true;
+  block->freed_after = wf_sim_end_of_context (context);
+  block->next_lingering = NULL;
+  if (queues->first_lingering)
+    queues->last_lingering->next_lingering = block;
+  else
+    queues->first_lingering = block;
+  queues->last_lingering = block;
+  wf_sim_settle_frees (context);
+}
+
+void
 warpfit_simulator_reuse_block (CUdeviceptr base, size_t bytes)
 {
   pthread_mutex_lock (&wf_sim_lock);
   struct wf_sim_block *block = block_from (base, WF_SIM_DEVICE);
-  if (block && bytes <= block->size)
+  if (block && block->lingers)
+    {
+      wf_sim_complain ("fault: a block is used again before the work that was"
+                       " queued ahead of its free has ended");
+      block->object.context->fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+    }
+  else if (block && bytes == 0)
+    free_after_queued_work (block);
+  else if (block && bytes <= block->size)
     wf_sim_renew_block (block, bytes);
   pthread_mutex_unlock (&wf_sim_lock);
 }
@@ -151,11 +194,12 @@ wf_sim_cuMemGetAddressRange (CUdeviceptr *base, size_t *size,
 }
 
 CUresult
-wf_sim_cuPointerGetAttribute (void *value, int attribute, CUdeviceptr address)
+wf_sim_cuPointerGetAttribute (void *value, CUpointer_attribute attribute,
+                              CUdeviceptr address)
 {
   const struct wf_sim_block *block = wf_sim_block_at (address, 1);
 
-  if (!value || !block || attribute != POINTER_MEMORY_TYPE)
+  if (!value || !block || attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
     return CUDA_ERROR_INVALID_VALUE;
   *(unsigned *) value
       = block->space == WF_SIM_PINNED ? MEMORY_TYPE_HOST : MEMORY_TYPE_DEVICE;

@@ -2,6 +2,7 @@
 
 #include "simulator/driver/queue.h"
 
+#include "simulator/driver/blocks.h"
 #include "simulator/driver/contexts.h"
 #include "simulator/settings.h"
 
@@ -69,6 +70,12 @@ wf_sim_end_of (CUstream stream)
 {
   return (struct wf_sim_mark){ stream->object.context, stream->number,
                                latest_turn };
+}
+
+struct wf_sim_mark
+wf_sim_end_of_context (CUcontext context)
+{
+  return (struct wf_sim_mark){ context, ANY_STREAM, latest_turn };
 }
 
 struct wf_sim_mark
@@ -228,6 +235,7 @@ run_first (CUstream stream)
           *link = stream->next_busy;
           break;
         }
+  wf_sim_settle_frees (stream->object.context);
 }
 
 static void *
@@ -283,7 +291,7 @@ wf_sim_finish (struct wf_sim_mark mark)
 void
 wf_sim_finish_context (CUcontext context)
 {
-  wf_sim_finish ((struct wf_sim_mark){ context, ANY_STREAM, latest_turn });
+  wf_sim_finish (wf_sim_end_of_context (context));
 }
 
 void

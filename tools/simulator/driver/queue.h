@@ -66,6 +66,7 @@ struct wf_sim_queues
   CUstream busy;                             /* Those that hold work.  */
   uint64_t blocking_turn, blocking_clock_ns; /* The latest of such streams.  */
   pthread_cond_t changed;
+  struct wf_sim_block *first_lingering, *last_lingering;
 
   /* For how long some kernel has been watching the clock, and until when.  */
   uint64_t watched_ns, watched_until_ns;
@@ -83,9 +84,10 @@ CUresult wf_sim_find_stream (CUstream *stream);
 
 struct wf_sim_mark wf_sim_enqueue (CUstream stream, struct wf_sim_work *work);
 
-/* Return the mark after all that STREAM now holds.  */
+/* Return the mark after all that STREAM, or CONTEXT, now holds.  */
 
 struct wf_sim_mark wf_sim_end_of (CUstream stream);
+struct wf_sim_mark wf_sim_end_of_context (CUcontext context);
 
 bool wf_sim_is_past (struct wf_sim_mark mark);
 

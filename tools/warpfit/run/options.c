@@ -254,6 +254,23 @@ refuse_program (const char *option, const char *path)
               option, path);
 }
 
+/* Refuse one file for two purposes, since one would write over the other.  */
+
+static void
+refuse_shared_files (const struct run_arguments *arguments)
+{
+  const char *const names[] = { "the profile", "the report", "the trace" };
+  const char *const files[] = { getenv ("WARPFIT_PROFILE"),
+                                arguments->report_file, arguments->trace };
+
+  for (size_t i = 0; i < 3; i++)
+    for (size_t j = 0; j < i; j++)
+      if (files[i] && files[j] && wf_is_same_file (files[i], files[j])
+          && !wf_report_is_stream (files[i]))
+        wf_fatal ("%s and %s are both %s; give each a file of its own",
+                  names[j], names[i], files[i]);
+}
+
 /* Return TEXT with each '%' doubled, so that it stands for itself.  */
 
 static const char *
@@ -513,6 +530,7 @@ wf_run_options (int argc, char **argv)
   if (arguments.off && (arguments.tunes || arguments.pins))
     wf_message ("note: '--policy off' leaves every launch to GCC's plugin, so "
                 "--tune, --profile and --pin change nothing");
+  refuse_shared_files (&arguments);
   if (arguments.report_file)
     export_report_file (arguments.report_file);
   if (arguments.trace)
