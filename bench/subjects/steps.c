@@ -26,7 +26,8 @@ resident (long before, long after)
     cells[i] += after - before;
 }
 
-/* A program that asks for an ICV has libgomp 14 read them all back.  */
+/* A region that names its device and asks for an ICV has libgomp 14 read
+   them all back.  */
 
 static long
 reduction (long before, long after)
@@ -34,7 +35,7 @@ reduction (long before, long after)
   long sum = 0;
 
 #pragma acc parallel loop present(cells) reduction(+ : sum)
-#pragma omp target teams distribute parallel for num_teams(1) reduction(+ : sum)
+#pragma omp target teams distribute parallel for num_teams(1) device(0) reduction(+ : sum)
   for (int i = 0; i < WIDTH; i++)
     {
 #ifdef _OPENMP

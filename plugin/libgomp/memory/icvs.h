@@ -1,6 +1,7 @@
 /* The internal control variables that libgomp 14 keeps on a GPU.  It uploads
-   them as it loads an image, and reads them back after every OpenMP launch, in
-   case the kernel has set one.  Unless an image can, that needs no copy.  */
+   them as it loads an image, and reads them back after each OpenMP region that
+   names its device, in case the kernel has set one.  Unless an image can, that
+   needs no copy.  */
 
 #ifndef WF_ICVS_H
 #define WF_ICVS_H

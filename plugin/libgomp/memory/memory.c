@@ -102,7 +102,8 @@ update_bound (struct wf_gpu *gpu, size_t size)
   size_t available, total;
 
   if (!wf_layer.settings.cache
-      || (gpu->bytes_until_reading -= (int64_t) size) >= 0)
+      || atomic_fetch_sub (&gpu->bytes_until_reading, (int64_t) size)
+             >= (int64_t) size)
     return;
   gpu->bytes_until_reading = BYTES_BETWEEN_READINGS;
   if (gpu->driver->cuMemGetInfo (&available, &total) != CUDA_SUCCESS)

@@ -3,8 +3,11 @@
 
    libgomp allocates one block for a region, uploads to it the region's private
    scalars and whatever data was not yet present, and launches.  Only those
-   bytes are certain.  The host's copy of a variable that was already on the
-   device may be stale, and is never looked at.  */
+   bytes are used.  The host's copy of a variable that was already on the
+   device may be stale, and is never looked at.  Under libgomp 12 a data
+   directive's block can pass for the region's, and a CUDA library may have
+   written to it since.  So what is read here may steer sizes, but code must not
+   depend on it.  */
 
 #ifndef WF_UPLOADS_H
 #define WF_UPLOADS_H

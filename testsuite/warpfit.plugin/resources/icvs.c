@@ -9,9 +9,9 @@ main (void)
 {
   int teams = 0;
 
-#pragma omp target
+#pragma omp target device(0)
   omp_set_num_teams (5);
-#pragma omp target teams map(teams)
+#pragma omp target teams device(0) map(teams)
   if (omp_get_team_num () == 0)
     teams = omp_get_num_teams ();
   puts (teams == 5 ? "right" : "wrong");
