@@ -205,3 +205,18 @@ wf_spread_marks (struct wf_ir_body *body, wf_mark_rule *rule, void *data)
     }
   return marks;
 }
+
+bool
+wf_same_place (const struct wf_ir_insn *a, const struct wf_ir_insn *b)
+{
+  uint64_t x, y;
+  const struct wf_ir_operand *first = wf_base (wf_ir_address (a), &x);
+  const struct wf_ir_operand *second = wf_base (wf_ir_address (b), &y);
+
+  return x == y
+         && wf_ir_bytes (a->opcode->type) == wf_ir_bytes (b->opcode->type)
+         && (first->kind == WF_IR_SYMBOL
+                 ? second->kind == WF_IR_SYMBOL
+                       && first->symbol == second->symbol
+                 : wf_same_value (first, second));
+}

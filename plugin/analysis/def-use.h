@@ -73,6 +73,10 @@ const struct wf_ir_operand *wf_base (const struct wf_ir_operand *operand,
 struct wf_ir_symbol *wf_base_variable (const struct wf_ir_operand *operand,
                                        uint64_t *offset);
 
+/* Return whether the accesses A and B are sure to be of the same bytes.  */
+
+bool wf_same_place (const struct wf_ir_insn *a, const struct wf_ir_insn *b);
+
 /* Return whether INSN gives the same result whenever its operands are the same,
    and does nothing else.  */
 

@@ -78,7 +78,6 @@ wf_find_divergence (struct wf_ir_body *body)
     .met = WF_NEW (body->arena, bool, body->block_ids),
     .split = WF_NEW (body->arena, bool, body->block_ids),
     .visits = WF_NEW (body->arena, uint32_t, body->block_ids),
-    .has_frame = !body->function->function.is_kernel,
   };
 
   for (size_t i = 0; i < body->symbol_count; i++)

@@ -6,9 +6,9 @@
 #include "ptx/ir.h"
 
 /* BODY is in SSA form, its CFG has been analyzed, and all lanes enter it
-   together with the same arguments.  Set the member DIVERGENT of each register
-   that may differ between them, and of each block that some may run without the
-   others.  */
+   together with the same arguments, none of which points to local memory.  Set
+   the member DIVERGENT of each register that may differ between them, and of
+   each block that some may run without the others.  */
 
 void wf_find_divergence (struct wf_ir_body *body);
 

@@ -374,6 +374,7 @@ wf_ir_copy_blocks (struct wf_ir_body *to, const struct wf_ir_body *from,
             = wf_ir_emit (&at, insn->opcode, insn->results, insn->count, NULL);
 
         copy->flags = insn->flags;
+        copy->tag = insn->tag;
         for (size_t i = 0; i <= insn->count; i++)
           {
             copy->operands[i] = insn->operands[i];

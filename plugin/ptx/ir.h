@@ -79,6 +79,7 @@ struct wf_ir_symbol
   struct wf_ir_symbol
       *stands_for; /* What a declaration that they added does. */
   bool added, dropped;
+  bool pinned; /* A local variable that must stay in memory.  */
   uint32_t max_threads[3], max_registers; /* Directives to add.  */
 };
 
@@ -225,6 +226,7 @@ struct wf_ir_insn
   uint8_t results;
   uint8_t flags; /* For the pass that is running.  Copies keep them.  */
   bool mark;     /* Scratch, for any one function.  */
+  uint32_t tag;  /* Like FLAGS.  */
   struct wf_ir_location location;
 };
 

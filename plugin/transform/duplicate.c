@@ -108,6 +108,7 @@ copy_block (struct wf_ir_body *body, const struct wf_ir_block *block,
                                             insn->count, insn->operands);
 
       copy->flags = insn->flags;
+      copy->tag = insn->tag;
       *wf_ir_guard (copy) = *wf_ir_guard (insn);
       WF_EACH_INPUT (input, copy)
         if (input->kind == WF_IR_LABEL && copies[input->block->id]

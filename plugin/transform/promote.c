@@ -35,7 +35,8 @@ local_base (const struct wf_ir_operand *operand, uint64_t *offset)
                                     ? wf_base_variable (operand, offset)
                                     : NULL;
 
-  return symbol && !symbol->object && symbol->variable.space == WF_PTX_LOCAL
+  return symbol && !symbol->object && !symbol->pinned
+                 && symbol->variable.space == WF_PTX_LOCAL
              ? symbol
              : NULL;
 }
@@ -314,7 +315,7 @@ start_promotions (struct wf_ir_body *body)
     {
       const struct wf_ir_symbol *symbol = body->symbols[i];
 
-      if (symbol->kind != WF_IR_VARIABLE || symbol->dropped
+      if (symbol->kind != WF_IR_VARIABLE || symbol->dropped || symbol->pinned
           || symbol->variable.space != WF_PTX_LOCAL)
         continue;
       if (!promotions)
@@ -359,7 +360,8 @@ wf_promote (struct wf_ir_body *body)
                                        body->symbols[i]->variable.bytes);
         body->symbols[i]->dropped = true;
       }
-    else if (!promotions[i].used && body->symbols[i]->kind == WF_IR_VARIABLE
+    else if (!promotions[i].used && !body->symbols[i]->pinned
+             && body->symbols[i]->kind == WF_IR_VARIABLE
              && body->symbols[i]->variable.space == WF_PTX_LOCAL)
       body->symbols[i]->dropped = true;
 

@@ -9,6 +9,7 @@ enum
   /* With more registers in moves than this, the matrix of their conflicts would
      take over 8 MiB.  The moves are then left to the driver's compiler.  */
   MAX_COALESCED = 8192,
+  MAX_MOVES = 64, /* That are searched for one of the same value.  */
   WORD_BITS = 64
 };
 
@@ -25,7 +26,7 @@ replace_phi (struct wf_ir_body *body, struct wf_ir_insn *phi)
       struct wf_ir_cursor at
           = wf_ir_before (body, phi->operands[i].block->last);
 
-      wf_ir_emit_move (&at, carrier, phi->operands[i + 1]);
+      wf_ir_emit_move (&at, carrier, phi->operands[i + 1])->mark = true;
     }
   wf_ir_replace (body, phi, wf_ir_use (carrier));
 }
@@ -112,18 +113,43 @@ unite (const struct coalescing *state, uint64_t *set, const uint64_t *more)
     set[i] |= more[i];
 }
 
-/* The results of INSN conflict with each other and with all that is LIVE after
-   it, but for the source of a move.  */
+/* Take out of SET what holds the value that COPY copies: its source, and what
+   the moves just before it have copied that to for phis.  Those are marked, and
+   each is the only one in its block to write its register.  */
+
+static void
+drop_equals (const struct coalescing *state, const struct wf_ir_insn *copy,
+             uint64_t *set)
+{
+  const struct wf_ir_reg *source = copy->operands[1].reg;
+  uint32_t number = number_of (state, &copy->operands[1]);
+
+  set[number / WORD_BITS] &= ~bit_of (number);
+  for (int i = 0; i < MAX_MOVES && (copy = copy->previous) && wf_is_move (copy)
+                  && copy->operands[0].reg != source;
+       i++)
+    {
+      number = number_of (state, copy->operands);
+      if (is_copy (copy) && copy->operands[1].reg == source && copy->mark)
+        set[number / WORD_BITS] &= ~bit_of (number);
+    }
+}
+
+/* The results of INSN conflict with each other and with all that is live AFTER
+   it, unless that has the same value.  */
 
 static void
 note_conflicts (struct coalescing *state, const struct wf_ir_insn *insn,
-                uint64_t *live)
+                const uint64_t *after)
 {
-  uint32_t source = is_copy (insn) ? number_of (state, &insn->operands[1]) : 0;
+  uint64_t *live = state->conflicts; /* The row of number 0 is spare.  */
 
-  if (wf_is_move (insn) && insn->operands[1].kind == WF_IR_UNDEFINED)
+  if (!insn->results
+      || (wf_is_move (insn) && insn->operands[1].kind == WF_IR_UNDEFINED))
     return;
-  live[source / WORD_BITS] &= ~bit_of (source);
+  memcpy (live, after, state->words * sizeof *live);
+  if (is_copy (insn))
+    drop_equals (state, insn, live);
   WF_EACH_RESULT (result, insn)
     live[number_of (state, result) / WORD_BITS]
         |= bit_of (number_of (state, result));
@@ -277,6 +303,8 @@ wf_ssa_leave (struct wf_ir_body *body)
     WF_EACH_INSN (insn, block)
       if (wf_ir_op (insn) == WF_IR_MERGE)
         replace_merge (body, insn, &uses);
+      else
+        insn->mark = false;
   WF_EACH_BLOCK (block, body)
     WF_EACH_PHI (phi, block)
       replace_phi (body, phi);

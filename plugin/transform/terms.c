@@ -162,7 +162,8 @@ wf_value_range (struct wf_terms *terms, struct wf_value value, wf_ir_type type)
   struct wf_value_term sum;
   uint64_t most;
 
-  if (!value.term || value.term->limit <= mask - value.offset)
+  if (!value.term
+      || (value.term->limit < mask && value.term->limit <= mask - value.offset))
     return (struct wf_range){
       value.offset, value.offset + (value.term ? value.term->limit : 0)
     };
