@@ -1,0 +1,158 @@
+/* Reductions, and other atomic updates whose old value is not needed.
+
+   GCC writes one as a native atomic, a compare-and-swap loop, a call of
+   libatomic or code under a lock.  Between matching and lowering, each is one
+   instruction of our own:
+
+       <reduce>.OPERATOR.TYPE [ADDRESS], VALUE;
+
+   OPERATOR is add, mul, min, max, and, or or xor.  With ".truth" after it, the
+   last two are C's && and ||.  The address is generic.  A value of fewer than
+   32 bits is extended to that, as its type asks.  */
+
+#ifndef WF_REDUCTION_H
+#define WF_REDUCTION_H
+
+#include "transform/transform.h"
+
+/* The flag of an update that GCC made under its lock.  The others are those of
+   the instruction that it replaces.  */
+
+enum
+{
+  WF_UPDATE_LOCKED = 0x80
+};
+
+static inline bool
+wf_is_update (const struct wf_ir_insn *insn)
+{
+  return wf_ir_op (insn) == WF_IR_RED && *insn->opcode->text == '<';
+}
+
+static inline bool
+wf_update_is_logical (const struct wf_ir_opcode *update)
+{
+  return update->modifiers & WF_IR_OTHER_MODIFIER;
+}
+
+/* Return the type of the register that holds the value of UPDATE.  */
+
+static inline wf_ir_type
+wf_update_type (const struct wf_ir_opcode *update)
+{
+  return wf_ir_bytes (update->type) < 4
+             ? wf_ir_as (wf_ir_kind (update->type), WF_IR_B32)
+             : update->type;
+}
+
+/* classify.c  */
+
+/* How a variable's new value depends on its old one.  */
+
+struct wf_update_form
+{
+  wf_ir_type stored; /* Only its size counts.  */
+
+  /* Return whether DEF gives the old value.  */
+  bool (*is_old) (const struct wf_ir_insn *def, const void *data);
+  const void *data;
+
+  /* By the id of a register: whether it depends on the old value.  */
+  const uint8_t *dependent;
+
+  /* The code is sure to be the compiler's, which masks only a boolean.  */
+  bool may_mask;
+};
+
+/* Return the opcode of the update that computes VALUE, or null if there is
+   none. The update's own value is what VALUE would be if the old one were the
+   identity.  */
+
+const struct wf_ir_opcode *
+wf_classify_update (struct wf_ir *ir, const struct wf_update_form *form,
+                    const struct wf_ir_operand *value);
+
+/* Return what OPERAND is a conversion of that keeps its low BYTES bytes.  If
+   MASKS, also look through "and" with 1.  */
+
+const struct wf_ir_operand *wf_unconverted (const struct wf_ir_operand *operand,
+                                            unsigned bytes, bool masks);
+
+/* match.c  */
+
+/* Make an update of each such piece of BODY that can be proved to be one.  Its
+   atomics have no guards.  Return whether there was any; BODY is then folded.
+ */
+
+bool wf_match_updates (struct wf_ir_body *body);
+
+/* Add an update of the variable at ADDRESS, in place of MODEL.  */
+
+void wf_emit_update (struct wf_ir_body *body, struct wf_ir_insn *model,
+                     const struct wf_ir_opcode *update,
+                     struct wf_ir_operand address, struct wf_ir_operand value);
+
+/* locked.c  */
+
+/* Replace GCC's lock with updates, if they can do all that is done under it.
+   Return whether they did.  BODY must be folded, and needs to be again.  */
+
+bool wf_match_locked_updates (struct wf_ir_body *body);
+
+/* emit.c  */
+
+/* Return the opcode of an update.  TRUTH is for a logical one.  */
+
+const struct wf_ir_opcode *wf_update_opcode (struct wf_ir *ir,
+                                             enum wf_ir_op operation,
+                                             bool truth, wf_ir_type type);
+
+/* Return the value with which UPDATE changes nothing.  */
+
+uint64_t wf_update_identity (const struct wf_ir_opcode *update);
+
+/* Return whether UPDATE changes nothing with the value BITS.  Adding a positive
+   zero counts: it can change only the sign of a zero.  */
+
+bool wf_update_ignores (const struct wf_ir_opcode *update, uint64_t bits);
+
+/* Return what UPDATE makes of A and B.  */
+
+struct wf_ir_operand wf_emit_combine (const struct wf_ir_cursor *at,
+                                      const struct wf_ir_opcode *update,
+                                      struct wf_ir_operand a,
+                                      struct wf_ir_operand b);
+
+/* Return, in every lane, what UPDATE makes of each lane's VALUE.  The whole
+   warp must come to this.  */
+
+struct wf_ir_operand wf_emit_warp_total (const struct wf_ir_cursor *at,
+                                         const struct wf_ir_opcode *update,
+                                         struct wf_ir_operand value);
+
+/* Return VALUE as the lane LANE has it, where MODE is "shfl.sync.idx", or as
+   another mode says.  */
+
+struct wf_ir_operand wf_emit_shuffle (const struct wf_ir_cursor *at,
+                                      const char *mode, wf_ir_type type,
+                                      struct wf_ir_operand value,
+                                      uint32_t lane);
+
+/* Return whether a GPU of compute capability TARGET, as in 90, has an atomic
+   instruction for UPDATE.  */
+
+bool wf_update_is_native (const struct wf_ir_opcode *update, uint32_t target);
+
+/* Replace the update INSN with a plain load and store.  No other thread can
+   reach its variable.  */
+
+void wf_lower_private_update (struct wf_ir_body *body, struct wf_ir_insn *insn);
+
+/* Replace the update INSN with atomics for TARGET, which each lane makes for
+   itself if INSN's guard is true.  BODY then needs wf_ssa_repair.  Return the
+   least target that its object must have.  */
+
+uint32_t wf_lower_update (struct wf_ir_body *body, struct wf_ir_insn *insn,
+                          uint32_t target);
+
+#endif
