@@ -126,6 +126,7 @@ struct wf_transfer_finding
      their bytes together, and the names of any that have one, as "a, b".  */
   uint64_t blocks, block_bytes;
   const char *variables;
+  struct wf_report_place directive; /* That copies the largest, if known.  */
 
   /* The kernel that the copies surround, as in struct wf_report_kernel.  The
      name is null if there is none.  */

@@ -160,16 +160,17 @@ wf_names_device (const struct wf_report *report,
          && !kernel->several_devices;
 }
 
-/* Return the clause of a data directive that replaces FINDING's copies.  Data
-   that seems only to come back may have gone up packed with a launch's
-   arguments, so the clause always uploads it.  */
+/* The clause that replaces FINDING's copies goes both ways: data that seems
+   only to come back may have gone up packed with a launch's arguments, and data
+   that never comes back may have been meant to.  Return what follows it.  */
 
 static const char *
-data_clause (const struct wf_transfer_finding *finding)
+clause_caveat (const struct wf_transfer_finding *finding)
 {
   if (finding->copies.from_device.count)
-    return finding->openmp ? "map(tofrom: ...)" : "copy(...)";
-  return finding->openmp ? "map(to: ...)" : "copyin(...)";
+    return "";
+  return finding->openmp ? " ('to' for any that no kernel changes)"
+                         : " ('copyin' for any that no kernel changes)";
 }
 
 void
@@ -179,32 +180,40 @@ wf_transfer_finding_text (const struct wf_transfer_finding *finding,
   const struct wf_report_copies *to = &finding->copies.to_device;
   const struct wf_report_copies *from = &finding->copies.from_device;
   const char *directive = finding->openmp ? "omp target data" : "acc data";
+  const char *clause = finding->openmp ? "map(tofrom: ...)" : "copy(...)";
   const char *update = finding->openmp ? "omp target update" : "acc update";
   uint64_t count = to->count + from->count;
   double bytes = (double) to->bytes + (double) from->bytes;
-  char names[200] = "";
+  struct wf_report_place maker = finding->directive;
+  char names[200] = "", place[400] = "";
 
   if (finding->variables)
     snprintf (names, sizeof names, " (%.180s)", finding->variables);
+  if (maker.file
+      && !(finding->source.file && maker.line == finding->source.line
+           && strcmp (maker.file, finding->source.file) == 0))
+    snprintf (place, sizeof place, ", by the directive at %.350s:%" PRIu32,
+              maker.file, maker.line);
   if (finding->kind == WF_TRANSFER_REPEATED)
-    snprintf (text, WF_TRANSFER_TEXT_SIZE,
-              "the same %s of data%s is copied again and again, %s to the "
-              "device and %s from it; put '%s %s' for it around the loop that "
-              "repeats this, and use '%s' only where the host reads or changes "
-              "it",
-              wf_amount_phrase ((double) finding->block_bytes, "B").text, names,
-              wf_amount_phrase ((double) to->bytes, "B").text,
-              wf_amount_phrase ((double) from->bytes, "B").text, directive,
-              data_clause (finding), update);
+    snprintf (
+        text, WF_TRANSFER_TEXT_SIZE,
+        "the same %s of data%s is copied again and again, %s to the "
+        "device and %s from it%s; put '%s %s' for it%s around the loop that "
+        "repeats this, and use '%s' only where the host reads or changes "
+        "it",
+        wf_amount_phrase ((double) finding->block_bytes, "B").text, names,
+        wf_amount_phrase ((double) to->bytes, "B").text,
+        wf_amount_phrase ((double) from->bytes, "B").text, place, directive,
+        clause, clause_caveat (finding), update);
   else if (finding->kind == WF_TRANSFER_UPDATED)
     snprintf (text, WF_TRANSFER_TEXT_SIZE,
               "%s of data%s stays on the device but is copied at every step, "
-              "%s to the device and %s from it; move its '%s' out of the "
+              "%s to the device and %s from it%s; move its '%s' out of the "
               "loop, or narrow that to the elements that the host reads or "
               "changes",
               wf_amount_phrase ((double) finding->block_bytes, "B").text, names,
               wf_amount_phrase ((double) to->bytes, "B").text,
-              wf_amount_phrase ((double) from->bytes, "B").text, update);
+              wf_amount_phrase ((double) from->bytes, "B").text, place, update);
   else
     snprintf (
         text, WF_TRANSFER_TEXT_SIZE,
@@ -214,7 +223,7 @@ wf_transfer_finding_text (const struct wf_transfer_finding *finding,
         "with '%s %s' around the loop%s",
         count,
         wf_amount_phrase (count ? round (bytes / (double) count) : 0, "B").text,
-        update, directive, data_clause (finding),
+        update, directive, clause,
         finding->openmp || !from->count
             ? ""
             : "; a 'kernels' region copies back every scalar that it uses, and "

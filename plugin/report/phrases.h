@@ -53,7 +53,7 @@ bool wf_names_device (const struct wf_report *report,
 
 enum
 {
-  WF_TRANSFER_TEXT_SIZE = 768
+  WF_TRANSFER_TEXT_SIZE = 1280
 };
 
 /* Write to TEXT what FINDING shows and what cures it, in the manner of

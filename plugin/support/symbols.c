@@ -4,6 +4,7 @@
 #include "support/symbols.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <link.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -149,6 +150,12 @@ find_object (struct dl_phdr_info *object, size_t size, void *data)
     if (object->dlpi_phdr[i].p_type == PT_LOAD
         && offset - object->dlpi_phdr[i].p_vaddr < object->dlpi_phdr[i].p_memsz)
       {
+        const char *name = basename (object->dlpi_name);
+
+        /* These stand between the program and a copy.  */
+        if (fnmatch ("@(libgomp*|libcuda*|preload.so)", name, FNM_EXTMATCH)
+            == 0)
+          return 1;
         place->file = realpath (
             *object->dlpi_name ? object->dlpi_name : "/proc/self/exe", NULL);
         snprintf (place->offset, sizeof place->offset, "%#lx", offset);
@@ -197,12 +204,18 @@ first_line_from (char *const *argv)
 }
 
 char *
-wf_symbols_line (const void *address, uint32_t *line)
+wf_symbols_line (void *const *frames, size_t count, const char *spelling,
+                 uint32_t *line)
 {
-  struct code_place place = { .address = (uintptr_t) address - 1 };
+  struct code_place place = { 0 };
   char *file = NULL;
 
-  if (dl_iterate_phdr (find_object, &place) && place.file)
+  for (size_t i = 0; i < count && !place.file; i++)
+    {
+      place.address = (uintptr_t) frames[i] - 1;
+      dl_iterate_phdr (find_object, &place);
+    }
+  if (place.file)
     file = first_line_from (
         (char *[]){ "addr2line", "-e", place.file, place.offset, NULL });
   free (place.file);
@@ -210,7 +223,12 @@ wf_symbols_line (const void *address, uint32_t *line)
   char *colon = file ? strrchr (file, ':') : NULL;
   if (colon && (*line = (uint32_t) strtoul (colon + 1, NULL, 10)))
     {
+      size_t length = spelling ? strlen (spelling) : SIZE_MAX;
+
       *colon = '\0';
+      if (length < (size_t) (colon - file) && *(colon - length - 1) == '/'
+          && strcmp (colon - length, spelling) == 0)
+        memmove (file, colon - length, length + 1);
       return file;
     }
   free (file);

@@ -28,10 +28,13 @@ struct wf_symbols
 char *wf_symbols_name (struct wf_symbols *symbols, const void *address,
                        char *(*demangle) (const char *) );
 
-/* Return the source file of the call that returns to ADDRESS, for the caller to
-   free, and store its *LINE; or return null.  This runs addr2line.  */
+/* Return the source file of the program's call that led to COUNT FRAMES, which
+   are return addresses, and store its *LINE; or return null.  The caller frees
+   it.  It is SPELLING, if that is not null and ends its path.  This runs
+   addr2line.  */
 
-char *wf_symbols_line (const void *address, uint32_t *line);
+char *wf_symbols_line (void *const *frames, size_t count, const char *spelling,
+                       uint32_t *line);
 
 void wf_symbols_close (struct wf_symbols *symbols);
 

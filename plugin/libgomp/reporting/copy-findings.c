@@ -143,8 +143,11 @@ add_array (struct wf_copied_array *array, struct wf_copy_site *site,
            struct wf_transfer_finding *finding, struct wf_symbols *symbols)
 {
   bool remapped = finding->kind == WF_TRANSFER_REPEATED;
+  const struct wf_copied_array **largest = &site->largest[finding->kind];
 
   array->reported = true;
+  if (!*largest || (*largest)->key.size < array->key.size)
+    *largest = array;
   for (enum wf_direction way = 0; way < WF_DIRECTIONS; way++)
     add_whole (copies_in (&finding->copies, way), &array->copies[way].sum);
   if (remapped)
@@ -192,6 +195,22 @@ add_arrays (const struct wf_copy_log *log)
   wf_symbols_close (&symbols);
 }
 
+/* Find the directive that copies ARRAY, for FINDING.  That of an upload is
+   preferred, since a data region downloads at its end.  */
+
+static void
+find_directive (struct wf_transfer_finding *finding,
+                const struct wf_copied_array *array)
+{
+  const struct wf_array_copies *copies = &array->copies[WF_TO_DEVICE];
+
+  if (!copies->frames)
+    copies = &array->copies[WF_FROM_DEVICE];
+  finding->directive.file
+      = wf_symbols_line (copies->frames, copies->frame_count,
+                         finding->source.file, &finding->directive.line);
+}
+
 static bool
 holds (const struct wf_copy_log *log, const struct wf_copy_site *site,
        const struct wf_transfer_finding *finding)
@@ -234,8 +253,11 @@ wf_copy_log_report (struct wf_copy_log *log, struct wf_report *report)
         if (finding->variables
             && site->named_bytes[kind] + WF_TINY_COPY < finding->block_bytes)
           extend_names (finding, "", " and others");
-        if (holds (log, site, finding)
-            && wf_array_reserve (&findings, &room, count + 1, sizeof *findings))
+        if (!holds (log, site, finding))
+          continue;
+        if (site->largest[kind])
+          find_directive (finding, site->largest[kind]);
+        if (wf_array_reserve (&findings, &room, count + 1, sizeof *findings))
           findings[count++] = *finding;
       }
   report->transfer_findings = findings;

@@ -11,7 +11,8 @@ enum
   /* A copy of fewer bytes is tiny.  A larger one is of an array.  */
   WF_TINY_COPY = 512,
 
-  WF_RECENT_COPIES = 16
+  WF_RECENT_COPIES = 16,
+  WF_COPY_FRAMES = 16
 };
 
 /* A sum of copies in one direction.  */
@@ -49,6 +50,7 @@ struct wf_copy_site
   struct wf_transfer_finding findings[WF_TRANSFER_KINDS];
   uint64_t scattered;
   uint64_t name_count[WF_TRANSFER_KINDS], named_bytes[WF_TRANSFER_KINDS];
+  const struct wf_copied_array *largest[WF_TRANSFER_KINDS];
   bool has_data; /* Its repeated copies are more than launch arguments.  */
 };
 
@@ -65,6 +67,10 @@ struct wf_array_copies
 
   /* The most launched kernel that follows an upload or precedes a download.  */
   struct wf_copy_site *site;
+
+  /* The calls that made the first copy that was a repeat.  */
+  void **frames;
+  size_t frame_count;
 };
 
 /* An array that was copied to or from one GPU.

@@ -3,6 +3,7 @@
 #include "libgomp/reporting/report.h"
 
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
@@ -30,6 +31,9 @@ wf_report_init (void)
 
   report.program = program_invocation_short_name;
   wf_report_find_rank (&report);
+
+  /* The first backtrace loads the unwinder, which a copy must not.  */
+  backtrace ((void *[1]){ NULL }, 1);
   if (!pattern)
     return;
 

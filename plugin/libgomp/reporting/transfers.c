@@ -4,6 +4,7 @@
    whenever it maps data that is not present, so an array whose copies keep
    meeting new allocations is being mapped again at every step.  */
 
+#include <execinfo.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -269,6 +270,10 @@ note_array (const struct wf_gpu *gpu, const struct wf_copy *copy,
         copies->mappings++;
       else
         copies->updates++;
+      if (!copies->frames
+          && (copies->frames = calloc (WF_COPY_FRAMES, sizeof *copies->frames)))
+        copies->frame_count
+            = (size_t) backtrace (copies->frames, WF_COPY_FRAMES);
     }
   copies->last_allocation = serial;
   copies->last_launch = launch_count;

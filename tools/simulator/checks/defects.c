@@ -176,17 +176,9 @@ name_array (const struct wf_mapped_array *array, struct wf_place use,
 
   if (array)
     {
-      named.directive = wf_sim_directive_at (array->directive);
+      named.directive = wf_sim_directive_at (array->directive, use.file);
       named.name = wf_sim_array_name (array, named.directive, use, stores);
     }
-
-  /* addr2line gives a whole path, and PTX the one that the compiler had.  */
-  const char *path = named.directive.file;
-  const char *tail = path && use.file && strlen (path) > strlen (use.file)
-                         ? path + strlen (path) - strlen (use.file)
-                         : NULL;
-  if (tail && tail[-1] == '/' && strcmp (tail, use.file) == 0)
-    named.directive.file = use.file;
   return named;
 }
 
@@ -365,7 +357,7 @@ wf_sim_show_defect (const struct wf_defect *defect,
 void
 wf_sim_warn_of_no_effect (const char *kernel, uintptr_t directive)
 {
-  struct wf_place places[2] = { wf_sim_directive_at (directive) };
+  struct wf_place places[2] = { wf_sim_directive_at (directive, NULL) };
   char *text = NULL;
   size_t size;
   FILE *out = open_memstream (&text, &size);

@@ -39,9 +39,9 @@ void wf_sim_note_fault (void);
 void wf_sim_watch_exit_status (void);
 
 /* names.c.  Return the place of the directive whose call of libgomp
-   returns to ADDRESS.  */
+   returns to ADDRESS.  Its file is spelt as SPELLING, if it can be.  */
 
-struct wf_place wf_sim_directive_at (uintptr_t address);
+struct wf_place wf_sim_directive_at (uintptr_t address, const char *spelling);
 
 /* Return the name of ARRAY, to be freed, or null.  DIRECTIVE mapped it, and the
    line USE reads it or STORES to it.  */

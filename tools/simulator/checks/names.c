@@ -24,10 +24,11 @@ wf_sim_clause (const struct wf_mapped_array *array, unsigned direction)
 }
 
 struct wf_place
-wf_sim_directive_at (uintptr_t address)
+wf_sim_directive_at (uintptr_t address, const char *spelling)
 {
   uint32_t line = 0;
-  char *file = wf_symbols_line ((const void *) address, &line);
+  char *file
+      = wf_symbols_line ((void *[]){ (void *) address }, 1, spelling, &line);
   struct wf_place place = wf_sim_keep_place (NULL, file, line);
 
   free (file);
