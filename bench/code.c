@@ -114,12 +114,17 @@ read_image (size_t count)
 {
   struct wf_code *code = wf_code_open (objects, object_count);
   struct wf_shape shape;
-  uint32_t sums;
+  struct wf_pass_run run
+      = { .ir = wf_ir_open (objects, object_count),
+          .target = 90,
+          .kernels = calloc (kernel_count, sizeof *run.kernels),
+          .kernel_count = kernel_count };
 
-  if (!code)
+  for (size_t i = 0; run.kernels && i < kernel_count; i++)
+    run.kernels[i].name = kernels[i];
+  if (!code || !run.ir || !run.kernels || !wf_run_passes (&run))
     error (EXIT_FAILURE, 0, "out of memory");
-  wf_code_free_edited (code,
-                       wf_code_edit (code, WF_REWRITE_ALL, NULL, 0, &sums));
+  wf_ir_revert (run.ir);
   for (size_t i = 0; i < count; i++)
     {
       wf_code_shape (code, kernels[i], (struct wf_compiled_sizes){ 0, 0, 32 },
@@ -128,6 +133,8 @@ read_image (size_t count)
         error (EXIT_FAILURE, 0, "%s was not understood", kernels[i]);
     }
   wf_code_close (code);
+  wf_ir_close (run.ir);
+  free (run.kernels);
 }
 
 /* SUBJECT is null for the link, and else points to a count of kernels.  */

@@ -33,6 +33,8 @@
 #include "code/function-name.h"
 #include "code/shape.h"
 #include "code/unreduced.h"
+#include "passes/passes.h"
+#include "shape/remapped.h"
 
 /* The report of a run: its data, and its text and JSON.  */
 #include "report/phrases.h"

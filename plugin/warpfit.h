@@ -295,7 +295,12 @@ enum warpfit_rule_flag
   /* Blocks loop over the gangs, and the grid is that of GCC's plugin for
      OpenMP: at most the blocks whose registers the GPU has, and that many if
      it is open.  Programs can see it, so no trip count changes it.  */
-  WARPFIT_RULE_GCC_TEAMS = 4
+  WARPFIT_RULE_GCC_TEAMS = 4,
+
+  /* The loop is stepped through by the grid's size, so any grid of fewer than
+     2^31 threads will do.  An open one covers the trip count in one step,
+     unless the rules give their own waves or the gangs end a reduction.  */
+  WARPFIT_RULE_STRIDED_GRID = 8
 };
 
 /* What a runtime's own code requires and prefers.  */

@@ -143,7 +143,7 @@ wf_expression_of (struct wf_ir_expression *expression, struct wf_ir_body *body,
 
 bool
 wf_expression_value (const struct wf_ir_expression *expression,
-                     const struct wf_launch_bytes *memory, uint64_t *value)
+                     const struct wf_launch_memory *memory, uint64_t *value)
 {
   uint64_t values[WF_MAX_STEPS];
 

@@ -31,7 +31,7 @@ struct wf_ir_expression
 
 /* What is certain to be in device memory when one launch starts.  */
 
-struct wf_launch_bytes
+struct wf_launch_memory
 {
   uint64_t block; /* The kernel's parameter: where its arguments are.  */
 
@@ -60,7 +60,7 @@ int wf_expression_append (struct wf_ir_expression *expression,
    MEMORY may be null.  This allocates nothing.  */
 
 bool wf_expression_value (const struct wf_ir_expression *expression,
-                          const struct wf_launch_bytes *memory,
+                          const struct wf_launch_memory *memory,
                           uint64_t *value);
 
 #endif

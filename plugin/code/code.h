@@ -8,7 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "ptx/ir.h"
+#include "occupancy/device.h"
+#include "passes/passes.h"
 
 /* An index of the functions that were compiled from the program's own source.
    It remembers what it has read, so only one thread at a time may use it.  */
@@ -46,27 +47,14 @@ wf_rewrite_for (uint32_t major)
   return major >= 6 ? WF_REWRITE_ALL : WF_REWRITE_BUT_DOUBLE;
 }
 
-/* A performance directive, such as ".maxnreg 64", for the kernel NAME.  */
+/* Return what was rewritten of KERNEL, which may be null, for DEVICE.  */
 
-struct wf_directive
+static inline enum wf_rewrite
+wf_rewrite_of (const struct wf_pass_kernel *kernel,
+               const struct warpfit_device *device)
 {
-  const char *name;
-  char text[40];
-};
-
-/* Return CODE's objects with the sums that REWRITE allows rewritten and the
-   COUNT DIRECTIVES added, and store the number of those sums in *SUMS.  An
-   object that does not change shares its text.  Return null if memory runs
-   out.  */
-
-struct wf_ptx_object *wf_code_edit (struct wf_code *code,
-                                    enum wf_rewrite rewrite,
-                                    const struct wf_directive *directives,
-                                    size_t count, uint32_t *sums);
-
-/* Free what wf_code_edit returned for CODE, if anything.  */
-
-void wf_code_free_edited (const struct wf_code *code,
-                          struct wf_ptx_object *objects);
+  return kernel && kernel->sums ? wf_rewrite_for (device->arch.major)
+                                : WF_REWRITE_NOTHING;
+}
 
 #endif

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "analysis/expression.h"
+
 enum
 {
   WF_MAX_TERMS = 48
@@ -29,18 +31,6 @@ struct wf_expression
 {
   uint32_t count;
   struct wf_term terms[WF_MAX_TERMS];
-};
-
-/* What is certain to be in device memory when one launch starts.  */
-
-struct wf_launch_memory
-{
-  uint64_t block; /* The kernel's parameter: where its arguments are.  */
-
-  /* Store the SIZE bytes at a device ADDRESS in *VALUE as an unsigned number.
-     Return false if they were not uploaded for this very launch.  */
-  bool (*load) (void *data, uint64_t address, size_t size, uint64_t *value);
-  void *data;
 };
 
 /* Store the value of EXPRESSION in *VALUE, or return false if it is unknown.

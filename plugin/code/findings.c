@@ -139,7 +139,8 @@ spills (const struct examination *exam, struct wf_finding *finding)
 static bool
 reduces_serially (const struct examination *exam, struct wf_finding *finding)
 {
-  enum wf_rewrite rewrite = exam->subject->rewrite;
+  enum wf_rewrite rewrite
+      = wf_rewrite_of (exam->subject->passes, exam->subject->device);
   enum wf_rewrite possible = wf_rewrite_for (exam->subject->device->arch.major);
   const enum wf_finish *finish = exam->shape.finish;
 
@@ -306,7 +307,7 @@ examine (struct examination *exam)
   exam->iterations
       = subject->iterations
             ? subject->iterations
-            : wf_shape_at_launch (&exam->shape, subject->rewrite, NULL)
+            : wf_shape_at_launch (&exam->shape, WF_REWRITE_NOTHING, NULL)
                   .gang_iterations;
   if (exam->shape.known)
     exam->region = wf_code_region (code, wf_code_kernel (code, name));
@@ -326,6 +327,9 @@ wf_find (const struct wf_finding_subject *subject,
     {
       /* The cure for a serial kernel gives it every level.  */
       if (count && findings[0].kind == WF_FINDING_SERIAL
+          && kind != WF_FINDING_SPILLS)
+        continue;
+      if (subject->passes && subject->passes->mapping
           && kind != WF_FINDING_SPILLS)
         continue;
       findings[count]

@@ -108,8 +108,8 @@ struct wf_finding_subject
   const struct warpfit_device *device;
   const struct warpfit_kernel *kernel; /* With its name in the PTX.  */
 
-  struct wf_code *code;    /* Null unless GCC's PTX is at hand.  */
-  enum wf_rewrite rewrite; /* What the layer does to its image.  */
+  struct wf_code *code;                /* Null unless GCC's PTX is at hand.  */
+  const struct wf_pass_kernel *passes; /* Likewise.  */
   bool openmp;
   bool cuda; /* It is neither OpenMP nor OpenACC.  */
 

@@ -90,7 +90,7 @@ note_atomic (struct summarizer *summarizer, uint32_t at)
   struct wf_code_facts *facts = &summarizer->function->facts;
   struct wf_flow *flow = summarizer->flow;
   const struct wf_insn *insn = &flow->body.insns[at];
-  struct wf_sum_loop sum;
+  struct wf_cas_loop sum;
   bool is_sum = wf_sum_match (flow, at, &sum);
   enum wf_rewrite needed
       = is_sum ? wf_sum_needs (&sum, summarizer->function->doubles)

@@ -108,7 +108,7 @@ is_copy (const struct wf_insn *insn, const struct wf_insn *swap)
 
 static bool
 match_addition (struct matcher *matcher, const struct wf_insn *insn,
-                struct wf_sum_loop *sum)
+                struct wf_cas_loop *sum)
 {
   enum role left = use (matcher, insn->operands[1].name);
   enum role right = use (matcher, insn->operands[2].name);
@@ -131,7 +131,7 @@ match_addition (struct matcher *matcher, const struct wf_insn *insn,
 
 static bool
 match_step (struct matcher *matcher, const struct wf_insn *insn,
-            struct wf_sum_loop *sum)
+            struct wf_cas_loop *sum)
 {
   bool from_guess = false;
 
@@ -159,7 +159,7 @@ match_step (struct matcher *matcher, const struct wf_insn *insn,
 }
 
 static bool
-match_swap (struct matcher *matcher, const struct wf_sum_loop *sum)
+match_swap (struct matcher *matcher, const struct wf_cas_loop *sum)
 {
   const struct wf_insn *swap = sum->swap;
 
@@ -288,7 +288,7 @@ find_guess (const struct wf_body *body, uint32_t start, uint32_t at)
 }
 
 bool
-wf_sum_match (struct wf_flow *flow, uint32_t at, struct wf_sum_loop *sum)
+wf_sum_match (struct wf_flow *flow, uint32_t at, struct wf_cas_loop *sum)
 {
   const struct wf_body *body = &flow->body;
   const struct wf_insn *swap = &body->insns[at];
@@ -307,7 +307,7 @@ wf_sum_match (struct wf_flow *flow, uint32_t at, struct wf_sum_loop *sum)
     return false;
 
   struct matcher matcher = { .body = body };
-  *sum = (struct wf_sum_loop){ .swap = swap,
+  *sum = (struct wf_cas_loop){ .swap = swap,
                                .last = swap,
                                .guess = body->names[guess].text };
   *role_slot (&matcher, guess) = GUESS;
@@ -322,114 +322,4 @@ wf_sum_match (struct wf_flow *flow, uint32_t at, struct wf_sum_loop *sum)
   return match_swap (&matcher, sum)
          && comes_back (&matcher, at, start, swap, MAX_LOOP / 2)
          && use (&matcher, guess) == FOUND;
-}
-
-#define SPAN(span) (int) wf_span_size (span), (span).start
-
-/* Open a scope in which %wf_addend is what SUM adds.
-
-   In global memory atom.add.f32 flushes subnormal numbers to zero.  That cannot
-   change the result if the addend is at least 2^-100 in magnitude: a subnormal
-   number is less than half its last place, and a sum that cancels is a multiple
-   of 2^-124.  %wf_large says that the addend is so, or is no number.  Zero is
-   added by one swap, since it changes nothing but a negative zero.  Anything
-   else is %wf_small, and keeps the loop.  */
-
-static void
-open_scope (const struct wf_sum_loop *sum, FILE *out)
-{
-  int bits = 8 * sum->swap->type;
-  char kind = sum->add->type & WF_INSN_FLOAT ? 'f' : 's';
-
-  fprintf (out, "{\n.reg .b%d %%wf_addend;\n.reg .b%d %%wf_found;\n", bits,
-           bits);
-  fprintf (out, "mov.%c%d %%wf_addend,%.*s;\n", kind, bits,
-           SPAN (sum->addend->text));
-  if (sum->add->op == WF_INSN_SUB)
-    fprintf (out, "neg.%c%d %%wf_addend,%%wf_addend;\n", kind, bits);
-  if (kind == 'f' && bits == 32)
-    fputs (".reg .pred %wf_large;\n.reg .pred %wf_zero;\n"
-           ".reg .pred %wf_small;\n"
-           "abs.f32 %wf_found,%wf_addend;\n"
-           "setp.geu.f32 %wf_large,%wf_found,0f0d800000;\n"
-           "setp.eq.f32 %wf_zero,%wf_found,0f00000000;\n"
-           "or.pred %wf_small,%wf_large,%wf_zero;\n"
-           "not.pred %wf_small,%wf_small;\n",
-           out);
-}
-
-/* Write SWAP's opcode with OPERATION in place of its ".cas.b32" or ".cas.b64",
-   and then its result and address.  */
-
-static void
-write_atomic (const struct wf_insn *swap, const char *operation, FILE *out)
-{
-  struct wf_span space
-      = { swap->opcode.start, wf_span_find (swap->opcode, ".cas") };
-
-  fprintf (out, "%.*s%s %%wf_found,%.*s,", SPAN (space), operation,
-           SPAN (swap->operands[1].text));
-}
-
-/* The swap's guard, if it has one, is the text before its opcode.  */
-
-static void
-write_float_addition (const struct wf_insn *swap, FILE *out)
-{
-  static const char *const cases[] = { "large", "zero", "small" };
-  struct wf_span guard = { swap->text.start, swap->opcode.start };
-
-  if (swap->guard != WF_NO_INDEX)
-    {
-      fprintf (out,
-               ".reg .pred %%wf_active;\nsetp.eq.u32 %%wf_active,1,0;\n"
-               "%.*ssetp.eq.u32 %%wf_active,0,0;\n",
-               SPAN (guard));
-      for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        fprintf (out, "and.pred %%wf_%s,%%wf_%s,%%wf_active;\n", cases[i],
-                 cases[i]);
-    }
-  fputs ("@%wf_large ", out);
-  write_atomic (swap, ".add.f32", out);
-  fputs ("%wf_addend;\n@%wf_zero ", out);
-  write_atomic (swap, ".cas.b32", out);
-  fputs ("0x80000000,%wf_addend;\n@%wf_small ", out);
-  write_atomic (swap, ".cas.b32", out);
-  fprintf (out, "%.*s,%.*s;\n", SPAN (swap->operands[2].text),
-           SPAN (swap->operands[3].text));
-}
-
-void
-wf_sum_write (const struct wf_sum_loop *sum, FILE *out)
-{
-  const struct wf_insn *swap = sum->swap;
-  struct wf_span guard = { swap->text.start, swap->opcode.start };
-  struct wf_span found = swap->operands[0].text;
-  struct wf_span shuffles = { swap->text.end, sum->last->text.end };
-  bool is_float = sum->add->type == (WF_INSN_FLOAT | 4);
-  const char *added = is_float ? "@!%wf_small " : "";
-  int bits = 8 * swap->type;
-
-  open_scope (sum, out);
-  if (is_float)
-    write_float_addition (swap, out);
-  else
-    {
-      fprintf (out, "%.*s", SPAN (guard));
-      write_atomic (swap,
-                    wf_sum_is_double (sum) ? ".add.f64"
-                    : bits == 64           ? ".add.u64"
-                                           : ".add.u32",
-                    out);
-      fputs ("%wf_addend;\n", out);
-    }
-  fprintf (out, "%.*smov.b%d %.*s,%%wf_found;\n}%.*s\n", SPAN (guard), bits,
-           SPAN (found), SPAN (shuffles));
-
-  open_scope (sum, out);
-  fprintf (out, "mov.b%d %%wf_found,%.*s;\n", bits, SPAN (found));
-  fprintf (out, "%smov.b%d %.*s,%%wf_found;\n", added, bits, SPAN (sum->guess));
-  for (size_t i = 0; i < sum->step_count; i++)
-    fprintf (out, "%s%.*s\n", added, SPAN (sum->steps[i]->text));
-  fprintf (out, "mov.b%d %.*s,%%wf_found;\n}", bits, SPAN (found));
 }

@@ -15,7 +15,7 @@ enum
 
 /* It points into the flow that it was found in.  */
 
-struct wf_sum_loop
+struct wf_cas_loop
 {
   const struct wf_insn *swap;
   const struct wf_insn *last; /* SWAP, or the last shuffle of its result.  */
@@ -31,10 +31,10 @@ struct wf_sum_loop
 /* Return whether the instruction AT of FLOW is the swap of a loop that only
    adds to one variable.  If so, fill *SUM.  */
 
-bool wf_sum_match (struct wf_flow *flow, uint32_t at, struct wf_sum_loop *sum);
+bool wf_sum_match (struct wf_flow *flow, uint32_t at, struct wf_cas_loop *sum);
 
 static inline bool
-wf_sum_is_double (const struct wf_sum_loop *sum)
+wf_sum_is_double (const struct wf_cas_loop *sum)
 {
   return sum->add->type == (WF_INSN_FLOAT | 8);
 }
@@ -43,16 +43,11 @@ wf_sum_is_double (const struct wf_sum_loop *sum)
    DOUBLES says that its module can have atom.add.f64.  */
 
 static inline enum wf_rewrite
-wf_sum_needs (const struct wf_sum_loop *sum, bool doubles)
+wf_sum_needs (const struct wf_cas_loop *sum, bool doubles)
 {
   return !wf_sum_is_double (sum) ? WF_REWRITE_BUT_DOUBLE
          : doubles               ? WF_REWRITE_ALL
                                  : WF_REWRITES;
 }
-
-/* Write to OUT what replaces the text of SUM from its swap to its last
-   instruction.  */
-
-void wf_sum_write (const struct wf_sum_loop *sum, FILE *out);
 
 #endif

@@ -56,8 +56,9 @@ loop_levels (const struct wf_launch *launch)
   return levels;
 }
 
-static uint64_t
-slice_size (const struct wf_launch *launch, uint32_t workers, uint32_t vector)
+uint64_t
+wf_gang_loop_slice (const struct wf_launch *launch, uint32_t workers,
+                    uint32_t vector)
 {
   uint32_t levels = loop_levels (launch);
 
@@ -120,7 +121,7 @@ wf_gang_loop_busy_workers (const struct wf_launch *launch, uint32_t vector)
   if (!(loop_levels (launch) & WARPFIT_LEVEL_WORKER))
     return 0;
   return wf_divide_up (launch->request->iterations,
-                       slice_size (launch, 1, vector));
+                       wf_gang_loop_slice (launch, 1, vector));
 }
 
 /* Return how many of GANGS gangs get some of SLICES slices.  Launching only
@@ -154,10 +155,10 @@ even_grid (const struct wf_launch *launch, const struct warpfit_plan *plan,
   uint32_t most_waves = (uint32_t) wf_divide_up (most, wave);
   uint32_t first = wf_min (most_waves, ENOUGH_WAVES);
   uint64_t shortest = wf_divide_up (slices, wave);
-  uint64_t gcc_path
-      = longest_path (wf_divide_up (wf_launch_iterations (launch),
-                                    slice_size (launch, gcc.workers, vector)),
-                      gcc.gangs, wf_wave (launch, gcc.workers * vector));
+  uint64_t gcc_path = longest_path (
+      wf_divide_up (wf_launch_iterations (launch),
+                    wf_gang_loop_slice (launch, gcc.workers, vector)),
+      gcc.gangs, wf_wave (launch, gcc.workers * vector));
 
   for (uint32_t i = first; i < first + most_waves; i++)
     {
@@ -190,8 +191,9 @@ best_grid (const struct wf_launch *launch, const struct warpfit_plan *plan,
 {
   uint32_t vector = plan->vector_length;
   uint32_t wave = wf_wave (launch, plan->workers * vector);
-  uint64_t slices = wf_divide_up (wf_launch_iterations (launch),
-                                  slice_size (launch, plan->workers, vector));
+  uint64_t slices
+      = wf_divide_up (wf_launch_iterations (launch),
+                      wf_gang_loop_slice (launch, plan->workers, vector));
 
   if (has_flag (launch, WARPFIT_SHAPE_SERIAL_FINISH))
     {

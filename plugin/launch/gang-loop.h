@@ -11,6 +11,11 @@
 
 bool wf_gang_loop_applies (const struct wf_launch *launch);
 
+/* Return the iterations that a gang of WORKERS and VECTOR runs in one step.  */
+
+uint64_t wf_gang_loop_slice (const struct wf_launch *launch, uint32_t workers,
+                             uint32_t vector);
+
 /* Return the workers of VECTOR threads for a gang, from 1 to MOST, all of
    which can launch.  The trip count plays no part.  Store an enum
    warpfit_reason in *REASON.  */

@@ -132,6 +132,9 @@ wf_gcc_choice (const struct wf_launch *launch)
   uint32_t limit;
   uint32_t max_threads = wf_guard_max_threads (launch, &limit);
 
+  /* GCC's plugin would go by the registers of code that was not linked.  */
+  if (launch->rules->flags & WARPFIT_RULE_STRIDED_GRID)
+    return (struct wf_gcc_choice){ 0 };
   if (launch->rules->stack_per_warp)
     return for_openmp (launch, max_threads);
   return for_openacc (launch, max_threads);

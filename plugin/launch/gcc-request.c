@@ -33,7 +33,8 @@ wf_gcc_request (const struct wf_gcc_call *call)
 
   if (call->openmp)
     {
-      request.rules = warpfit_rules_gcc_openmp ();
+      request.rules
+          = call->remapped ? call->remapped : warpfit_rules_gcc_openmp ();
       request.vector_length = WF_WARP_SIZE;
       request.flags = WARPFIT_MAY_LOWER_GANGS;
     }

@@ -23,7 +23,8 @@ struct wf_gcc_call
   bool openmp;
   struct wf_gcc_size gangs, workers;
   uint32_t vector_length; /* OpenACC's, which is always compiled in.  */
-  const struct warpfit_shape *shape; /* Null if the code is not at hand.  */
+  const struct warpfit_shape *shape;    /* Null if the code is not at hand.  */
+  const struct warpfit_rules *remapped; /* Those of such an OpenMP kernel.  */
 };
 
 /* Return the request for CALL.  It points to CALL's shape.  */

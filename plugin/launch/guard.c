@@ -231,7 +231,8 @@ wf_guard_grid (const struct wf_launch *launch, struct warpfit_plan *plan)
 
   /* Gangs that the program itself asks for are launched, as GCC's plugin
      launches them: its loops may be short enough, or have 64 bits.  */
-  if ((launch->rules->flags & WARPFIT_RULE_GCC_LOOPS)
+  if ((launch->rules->flags
+       & (WARPFIT_RULE_GCC_LOOPS | WARPFIT_RULE_STRIDED_GRID))
       && may_lower_gangs (request))
     cap_gangs (plan, MAX_GRID_THREADS / threads, WARPFIT_LIMIT_LOOP_RANGE);
   if (!guard_loop_range (launch, plan))

@@ -6,6 +6,7 @@
 
 #include "launch/gang-loop.h"
 #include "launch/gcc-choice.h"
+#include "launch/strided-grid.h"
 #include "support/arithmetic.h"
 
 enum
@@ -149,6 +150,8 @@ wf_propose_block (const struct wf_launch *launch, uint32_t unit, uint32_t most,
 {
   const struct warpfit_request *request = launch->request;
 
+  if (wf_is_strided (launch))
+    return wf_strided_block (launch, unit, most, reason);
   if (!request->workers && launch->rules->least_workers)
     return waiting_workers (launch, most, reason);
 
@@ -195,6 +198,8 @@ wf_propose_gangs (const struct wf_launch *launch,
 {
   const struct warpfit_request *request = launch->request;
 
+  if (wf_is_strided (launch))
+    return wf_strided_gangs (launch, plan, reason);
   if (!request->gangs && wf_gang_loop_applies (launch))
     return wf_gang_loop_gangs (launch, plan, reason);
 

@@ -47,7 +47,8 @@ wf_launch_read (const struct warpfit_device *device,
                                  | WARPFIT_MAY_LOWER_WORKERS
                                  | WARPFIT_GUARD_ONLY | WARPFIT_COOPERATIVE;
   const uint32_t rule_flags = WARPFIT_RULE_RESIDENT_GRID
-                              | WARPFIT_RULE_GCC_LOOPS | WARPFIT_RULE_GCC_TEAMS;
+                              | WARPFIT_RULE_GCC_LOOPS | WARPFIT_RULE_GCC_TEAMS
+                              | WARPFIT_RULE_STRIDED_GRID;
 
   kernel = wf_kernel_read (kernel, &spare->kernel);
   request = wf_sized_read (request, &spare->request, sizeof spare->request);

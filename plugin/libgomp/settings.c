@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "occupancy/device.h"
+#include "passes/passes.h"
 #include "support/text.h"
 
 static sigset_t
@@ -141,6 +142,25 @@ max_registers (void)
   return 0;
 }
 
+/* Whoever names a pass doubts it, so a list that is not understood turns off
+   more, not less.  */
+
+static uint32_t
+disabled_passes (void)
+{
+  const char *list = wf_setting ("WARPFIT_NO_REWRITE");
+  char names[WF_REMARK_SIZE];
+  uint32_t set = 0;
+
+  if (!list || !wf_parse_passes (list, &set))
+    return set;
+  wf_list_passes (names);
+  wf_warn ("taking WARPFIT_NO_REWRITE='%.200s' for WARPFIT_REWRITE=0: expected "
+           "%s, with commas between",
+           list, names);
+  return WF_REWRITES_ALL;
+}
+
 void
 wf_settings_read (struct wf_settings *settings)
 {
@@ -150,7 +170,9 @@ wf_settings_read (struct wf_settings *settings)
       = { "1", "0", "yes", "no", "on", "off", "true", "false", NULL };
 
   settings->policy = choice ("WARPFIT_POLICY", policies, "warpfit, gcc or off");
-  settings->rewrite = choice ("WARPFIT_REWRITE", on_off, "0 or 1") % 2 == 0;
+  settings->disabled_passes = disabled_passes ();
+  if (choice ("WARPFIT_REWRITE", on_off, "0 or 1") % 2)
+    settings->disabled_passes |= WF_REWRITES_ALL;
   settings->cache = choice ("WARPFIT_MEMORY_CACHE", on_off, "0 or 1") % 2 == 0;
   settings->max_registers = max_registers ();
   settings->source

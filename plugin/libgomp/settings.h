@@ -30,11 +30,11 @@ struct wf_settings
   enum wf_policy policy;
   enum warpfit_source source;
   enum wf_report_form report;
-  const char *report_file; /* A pattern, for use at the start only.  */
-  bool collect;            /* One of those two asks for a report.  */
-  bool rewrite;            /* Sums may become native atomics.  */
-  bool cache;              /* Freed blocks may be kept.  */
-  uint32_t max_registers;  /* For each link, or zero.  */
+  const char *report_file;  /* A pattern, for use at the start only.  */
+  bool collect;             /* One of those two asks for a report.  */
+  uint32_t disabled_passes; /* A bit for each.  */
+  bool cache;               /* Freed blocks may be kept.  */
+  uint32_t max_registers;   /* For each link, or zero.  */
 };
 
 void wf_settings_read (struct wf_settings *settings);

@@ -10,7 +10,7 @@ static const struct
   void (*run) (struct wf_pass_run *);
 } passes[WF_PASSES] = {
   [WF_PASS_SPMD] = { .name = "spmd", .run = NULL },
-  [WF_PASS_SUMS] = { .name = "sums", .run = NULL },
+  [WF_PASS_SUMS] = { .name = "sums", .run = wf_pass_sums },
   [WF_PASS_REFIT] = { .name = "refit", .run = wf_pass_refit },
   [WF_PASS_PRUNE] = { .name = "prune", .run = wf_pass_prune },
 };
@@ -47,11 +47,7 @@ struct wf_ir_symbol *
 wf_pass_entry (const struct wf_pass_run *run,
                const struct wf_pass_kernel *kernel)
 {
-  struct wf_ir_symbol *entry = wf_ir_exported (run->ir, kernel->name);
-
-  return entry && entry->kind == WF_IR_FUNCTION && entry->function.is_kernel
-             ? entry
-             : NULL;
+  return wf_ir_kernel (run->ir, kernel->name);
 }
 
 struct wf_ir_body *

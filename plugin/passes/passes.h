@@ -4,6 +4,7 @@
 #define WF_PASSES_H
 
 #include "analysis/expression.h"
+#include "warpfit.h"
 
 /* They run in this order.  */
 
@@ -19,6 +20,24 @@ enum wf_pass
 /* Return the name by which users know PASS.  */
 
 const char *wf_pass_name (enum wf_pass pass);
+
+/* The set of passes that change code which could launch as it is.  */
+
+#define WF_REWRITES_ALL (((1u << WF_PASSES) - 1) & ~(1u << WF_PASS_REFIT))
+
+/* Store in *SET a bit for each pass that LIST names, with commas between.
+   Return null, or the first name that is unknown.  */
+
+const char *wf_parse_passes (const char *list, uint32_t *set);
+
+enum
+{
+  WF_REMARK_SIZE = 512
+};
+
+/* Write to TEXT the names of all the passes, for a message.  */
+
+void wf_list_passes (char text[WF_REMARK_SIZE]);
 
 /* Why a pass left a kernel alone.  passes/reasons.def has the words.  */
 
@@ -47,9 +66,22 @@ struct wf_remark
   const char *name;             /* Of a function that is the cause, or null.  */
 };
 
+/* Return the key of REMARK's reason, or null if its pass was applied.  */
+
+static inline const char *
+wf_remark_key (const struct wf_remark *remark)
+{
+  return remark->applied ? NULL : wf_reason_key (remark->reason);
+}
+
+/* Return whether a remark with KEY tells users something that they do not know.
+ */
+
+bool wf_remark_is_news (const char *key);
+
 /* What a thread of an OpenMP kernel is.  */
 
-enum wf_mapping
+enum wf_thread_mapping
 {
   /* As GCC wrote it: a warp, with a soft stack.  The others need none.  */
   WF_MAPPING_GCC,
@@ -60,7 +92,9 @@ enum wf_mapping
 
   /* A block is a team.  Its first warp runs the serial code, and all of it runs
      the parallel regions.  Any number of blocks gives the same results.  */
-  WF_MAPPING_TEAM
+  WF_MAPPING_TEAM,
+
+  WF_MAPPINGS
 };
 
 /* How each gang adds its result to the others', from cheapest to dearest.  The
@@ -73,6 +107,16 @@ enum wf_epilogue
   WF_EPILOGUE_CAS_LOOP,
   WF_EPILOGUE_LOCK
 };
+
+/* Return the enum warpfit_shape_flag for EPILOGUE, if it has one.  */
+
+static inline uint32_t
+wf_epilogue_flags (enum wf_epilogue epilogue)
+{
+  return epilogue > WF_EPILOGUE_ATOMIC ? WARPFIT_SHAPE_SERIAL_FINISH
+         : epilogue                    ? WARPFIT_SHAPE_ATOMIC_FINISH
+                                       : 0;
+}
 
 /* A kernel, as the passes see it.  */
 
@@ -93,12 +137,23 @@ struct wf_pass_kernel
 
   /* These describe a kernel whose MAPPING is not GCC's.  Its blocks are 32
      lanes wide, and it ignores its last two parameters.  */
-  enum wf_mapping mapping;
+  enum wf_thread_mapping mapping;
   uint32_t max_warps;
   uint32_t loop_levels; /* The enum warpfit_level that share the teams' loop. */
   enum wf_epilogue epilogue;
   struct wf_ir_expression iterations; /* Of that loop; negative for none.  */
 };
+
+/* Write to TEXT what PASS did to KERNEL, or why not, with no final stop.  It
+   may quote a name from the program, so show it with wf_put_text.  */
+
+void wf_remark_text (const struct wf_pass_kernel *kernel, enum wf_pass pass,
+                     char text[WF_REMARK_SIZE]);
+
+/* Return what the member BOUNDS_TEAMS below is under the libgomp of GCC MAJOR.
+ */
+
+bool wf_environment_bounds_teams (unsigned major);
 
 /* One run of the passes over an image.  */
 

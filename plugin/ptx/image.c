@@ -40,6 +40,20 @@ wf_ir_exported (const struct wf_ir *ir, const char *name)
 }
 
 struct wf_ir_symbol *
+wf_ir_kernel (const struct wf_ir *ir, const char *name)
+{
+  for (size_t i = 0; i < ir->object_count; i++)
+    {
+      struct wf_ir_symbol *symbol
+          = wf_ir_lookup (&ir->objects[i], span_of (name));
+
+      if (symbol && wf_ir_is_kernel (symbol))
+        return symbol;
+    }
+  return NULL;
+}
+
+struct wf_ir_symbol *
 wf_ir_resolve (struct wf_ir_symbol *symbol)
 {
   if (symbol->stands_for)
@@ -152,6 +166,7 @@ add_function (struct wf_ir_object *object, struct wf_ptx_parser *parser,
             ->symbol;
   if (symbol->defined)
     return;
+  object->is_program |= strstr (symbol->name, "$_omp_fn$") != NULL;
   symbol->kind = WF_IR_FUNCTION;
   symbol->function = *function;
   symbol->linkage = function->linkage;

@@ -108,6 +108,7 @@ struct wf_ir_object
   uint32_t version;  /* 60 for PTX 6.0.  */
   uint32_t target;   /* 30 for sm_30.  */
   struct wf_ptx_span target_name;
+  bool is_program; /* It has a region, which no library of the device has.  */
   struct wf_map names;
   struct wf_ir_item *items;
   size_t item_count, item_room;
@@ -294,6 +295,13 @@ struct wf_ir_body
   for (struct wf_ir_operand * (operand) = (insn)->operands;                    \
        (operand) < (insn)->operands + (insn)->results; (operand)++)
 
+static inline bool
+wf_ir_is_kernel (const struct wf_ir_symbol *symbol)
+{
+  return symbol->kind == WF_IR_FUNCTION && symbol->defined
+         && symbol->function.is_kernel;
+}
+
 static inline enum wf_ir_op
 wf_ir_op (const struct wf_ir_insn *insn)
 {
@@ -387,6 +395,10 @@ struct wf_ir_symbol *wf_ir_lookup (const struct wf_ir_object *object,
 /* Return the definition of NAME that every object can see, or null.  */
 
 struct wf_ir_symbol *wf_ir_exported (const struct wf_ir *ir, const char *name);
+
+/* Return the kernel NAME, which need not be visible, or null.  */
+
+struct wf_ir_symbol *wf_ir_kernel (const struct wf_ir *ir, const char *name);
 
 /* Return the symbol that a link takes for SYMBOL, or null if the image has
    none. That may be an alias.  */

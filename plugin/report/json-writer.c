@@ -230,6 +230,18 @@ put_counts (struct json_stream *json, const struct wf_counts *counts)
 }
 
 static void
+put_pass (struct json_stream *json, const struct wf_report_pass *pass)
+{
+  open_bracket (json, NULL, '{');
+  put_string (json, "name", pass->name);
+  put_flag (json, "applied", !pass->reason);
+  put_string (json, "reason", pass->reason);
+  put_string (json, "text", pass->text);
+  put_place (json, pass->source);
+  close_bracket (json, '}');
+}
+
+static void
 put_kernel (struct json_stream *json, const struct wf_report *report,
             const struct wf_report_kernel *kernel)
 {
@@ -261,6 +273,11 @@ put_kernel (struct json_stream *json, const struct wf_report *report,
       put_place (json, kernel->advice[i].source);
       close_bracket (json, '}');
     }
+  close_bracket (json, ']');
+
+  open_bracket (json, "passes", '[');
+  for (size_t i = 0; i < kernel->pass_count; i++)
+    put_pass (json, &kernel->passes[i]);
   close_bracket (json, ']');
 
   open_bracket (json, "sizes", '[');

@@ -71,6 +71,16 @@ struct wf_report_advice
   struct wf_report_place source;
 };
 
+/* What a pass did to a kernel.  Its name and reason are kept as words too.  */
+
+struct wf_report_pass
+{
+  const char *name;
+  const char *reason; /* Why it was not applied, or null if it was.  */
+  const char *text;   /* From wf_remark_text.  */
+  struct wf_report_place source;
+};
+
 /* One kernel on one device, unless reports were merged.  */
 
 struct wf_report_kernel
@@ -93,6 +103,8 @@ struct wf_report_kernel
 
   struct wf_report_advice *advice; /* The gravest first.  */
   size_t advice_count;
+  struct wf_report_pass *passes;
+  size_t pass_count;
   struct wf_report_notes notes; /* Such as what tuning found.  */
 };
 

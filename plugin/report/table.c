@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "occupancy/arch.h"
+#include "passes/passes.h"
 #include "report/phrases.h"
 #include "report/writers.h"
 #include "support/text.h"
@@ -80,6 +81,21 @@ put_source (FILE *out, const struct wf_report_kernel *kernel)
 }
 
 static void
+put_pass (FILE *out, const struct wf_report_pass *pass)
+{
+  fputs ("    pass ", out);
+  wf_put_text (out, pass->name);
+  fputs (": ", out);
+  if (pass->source.file)
+    {
+      wf_put_text (out, pass->source.file);
+      fprintf (out, ":%" PRIu32 ": ", pass->source.line);
+    }
+  wf_put_text (out, pass->text);
+  fputc ('\n', out);
+}
+
+static void
 put_measurements (FILE *out, const struct wf_report *report,
                   const struct wf_report_kernel *kernel)
 {
@@ -118,6 +134,9 @@ put_kernel (FILE *out, size_t name_width, const struct wf_report *report,
   for (size_t i = 0; i < kernel->size_count; i++)
     put_row (out, name_width, kernel, &kernel->sizes[i]);
   put_source (out, kernel);
+  for (size_t i = 0; i < kernel->pass_count; i++)
+    if (wf_remark_is_news (kernel->passes[i].reason))
+      put_pass (out, &kernel->passes[i]);
   put_notes (out, &kernel->notes);
   put_measurements (out, report, kernel);
   for (size_t i = 0; i < kernel->advice_count; i++)

@@ -57,19 +57,18 @@ examine (struct wf_code *code, const char *name, struct wf_compiled_sizes sizes)
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
-  static const struct wf_directive directive = { "f$_omp_fn$0", ".maxnreg 64" };
+  static const char name[] = "f$_omp_fn$0";
   struct wf_ptx_object object = { (const char *) data, size };
   struct wf_code *code = wf_code_open (&object, 1);
-  uint32_t sums;
 
   if (!code)
     abort ();
-  examine (code, directive.name, (struct wf_compiled_sizes){ 0, 0, 32 });
-  examine (code, directive.name, (struct wf_compiled_sizes){ 7, 1, 128 });
-  examine (code, directive.name, (struct wf_compiled_sizes){ 0, 0, 0 });
-  wf_code_free_edited (
-      code, wf_code_edit (code, WF_REWRITE_ALL, &directive, 1, &sums));
-  sums_rewritten += sums;
+  examine (code, name, (struct wf_compiled_sizes){ 0, 0, 32 });
+  examine (code, name, (struct wf_compiled_sizes){ 7, 1, 128 });
+  examine (code, name, (struct wf_compiled_sizes){ 0, 0, 0 });
+  struct wf_shape shape;
+  wf_code_shape (code, name, (struct wf_compiled_sizes){ 0, 0, 0 }, &shape);
+  sums_rewritten += shape.rewritten[WF_REWRITE_ALL];
   wf_code_close (code);
   return 0;
 }

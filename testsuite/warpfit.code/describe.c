@@ -1,6 +1,5 @@
 /* Preloaded in an offloading program, this prints a line for each of its
-   kernels in place of running it.  If REWRITTEN names a folder, each object
-   that has a sum is rewritten and saved there.  */
+   kernels in place of running it.  */
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -76,30 +75,6 @@ describe (struct wf_code *code, const struct wf_gomp_kernel *kernel)
           shape.source.file ? basename (shape.source.file) : "");
 }
 
-static void
-save_rewritten (struct wf_code *code, const struct wf_gomp_image *image,
-                const char *folder)
-{
-  uint32_t sums;
-  struct wf_ptx_object *objects
-      = wf_code_edit (code, WF_REWRITE_ALL, NULL, 0, &sums);
-
-  if (!objects || chdir (folder))
-    abort ();
-  for (unsigned i = 0; i < image->object_count; i++)
-    if (objects[i].text != image->objects[i].text)
-      {
-        char name[32];
-
-        snprintf (name, sizeof name, "%u.ptx", i);
-
-        FILE *out = fopen (name, "w");
-        if (!out || fputs (objects[i].text, out) < 0 || fclose (out))
-          abort ();
-      }
-  wf_code_free_edited (code, objects);
-}
-
 void
 GOMP_offload_register_ver (unsigned version, const void *host_table, int type,
                            const void *const *data)
@@ -108,14 +83,11 @@ GOMP_offload_register_ver (unsigned version, const void *host_table, int type,
   const struct wf_gomp_image *image
       = (const void *) (data + (version >> 16 > 1));
   struct wf_code *code = wf_code_open (image->objects, image->object_count);
-  const char *folder = getenv ("REWRITTEN");
 
   (void) host_table;
   (void) type;
   for (unsigned i = 0; i < image->kernel_count; i++)
     describe (code, &image->kernels[i]);
-  if (folder)
-    save_rewritten (code, image, folder);
   wf_code_close (code);
   _exit (fflush (stdout) != 0);
 }

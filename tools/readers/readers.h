@@ -45,6 +45,14 @@ enum wf_offload_model
   WF_OFFLOAD_OPENMP
 };
 
+/* The sizes that GCC compiled into a kernel.  */
+
+struct wf_gcc_kernel
+{
+  const char *name;
+  uint16_t gangs, workers, vector_length;
+};
+
 /* PTX modules that must be linked together to learn a kernel's registers: a
    whole GCC image, or else one module.  Kernels of one image share one.  */
 
@@ -57,6 +65,11 @@ struct wf_ptx_set
   /* It is one module that needs no other, and is not known to have been
      compiled for linking, so plain ptxas compiles it as the driver does.  */
   bool whole_program;
+
+  /* The tables of a GCC image, which only a linked program has.  */
+  struct wf_gcc_kernel *kernels;
+  const char **variables;
+  size_t kernel_count, variable_count;
 };
 
 struct wf_record

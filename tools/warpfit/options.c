@@ -211,3 +211,18 @@ wf_option_choice (const char *name, const char *text, const char *const *words)
     }
   wf_fatal ("%s needs %s, not '%s'", name, expected, text);
 }
+
+uint32_t
+wf_option_passes (const char *text)
+{
+  uint32_t set = WF_REWRITES_ALL;
+  const char *unknown = text ? wf_parse_passes (text, &set) : NULL;
+  char names[WF_REMARK_SIZE];
+
+  wf_list_passes (names);
+  if (unknown || !set)
+    wf_fatal ("--no-rewrite takes %s, not '%.*s'", names,
+              unknown ? (int) strcspn (unknown, ", ") : 0,
+              unknown ? unknown : "");
+  return set;
+}

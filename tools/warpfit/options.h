@@ -77,6 +77,11 @@ const char *wf_kind_name (unsigned kind);
 
 uint32_t wf_option_kinds (const char *text, unsigned count);
 
+/* Return the set of passes that --no-rewrite turns off with the list TEXT,
+   which may be null.  */
+
+uint32_t wf_option_passes (const char *text);
+
 /* The place of TEXT among WORDS, which a null ends.  */
 
 unsigned wf_option_choice (const char *name, const char *text,

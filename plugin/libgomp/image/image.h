@@ -20,6 +20,11 @@ struct wf_kernel
   /* Its registers before it was refitted, or zero if it needed no refit.  */
   uint32_t unfitted_registers;
 
+  /* What the passes did to the code that is loaded, and the set of those that
+     changed it in an attempt that did not link.  */
+  struct wf_pass_kernel passes;
+  uint32_t unlinked_passes;
+
   /* The rest is filled at its first launch, under the GPU's lock.  */
   atomic_bool ready;
   struct wf_shape shape;
@@ -49,11 +54,11 @@ struct wf_image
   /* DATA's PTX, or null if memory ran out.  Once the image is loaded, it is
      used only under the GPU's lock.  */
   struct wf_code *code;
+  struct wf_ir *ir;
   uint64_t code_hash; /* Found when first needed.  */
 
   /* What was done to the code that is loaded.  */
-  enum wf_rewrite rewrite;
-  bool rewrite_failed;    /* Its rewritten code did not link.  */
+  uint32_t disabled_passes;
   uint32_t max_registers; /* The user's cap, or zero.  */
 
   struct wf_kernel kernels[];

@@ -10,6 +10,7 @@
 #include "launch/gcc-request.h"
 #include "libgomp/reporting/launch-log.h"
 #include "libgomp/tuning/tuning.h"
+#include "shape/remapped.h"
 
 static void
 query (struct wf_kernel *kernel)
@@ -22,6 +23,7 @@ query (struct wf_kernel *kernel)
   if (!kernel->entry->dim[WF_VECTOR])
     attributes->dynamic_shared = wf_gcc_shared_pool (
         wf_libgomp.major, secure_getenv ("GOMP_NVPTX_LOWLAT_POOL"));
+  wf_remapped_attributes (&kernel->passes, attributes);
 }
 
 static void
@@ -57,6 +59,7 @@ open_tuning (struct wf_kernel *kernel)
     .device = image->gpu->device,
     .kernel = &kernel->attributes,
     .code_hash = image->code_hash,
+    .mapping = kernel->passes.mapping,
     .compiled = { dim[WF_GANG], dim[WF_WORKER], dim[WF_VECTOR] },
     .openmp = !dim[WF_VECTOR],
     .simulated = wf_gpu_is_simulated (image->gpu),

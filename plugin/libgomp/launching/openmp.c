@@ -10,6 +10,7 @@
 #include "libgomp/launching/reverse.h"
 #include "libgomp/launching/sizes.h"
 #include "libgomp/memory/stacks.h"
+#include "libgomp/memory/uploads.h"
 
 /* The words that libgomp passes, in a list that a null ends.  */
 
@@ -107,6 +108,13 @@ launch (struct wf_sizing *sizes, void *variables, const char **call)
   return wf_memory_drain (gpu);
 }
 
+static bool
+load_uploaded (void *data, uint64_t address, size_t size, uint64_t *value)
+{
+  (void) data;
+  return wf_uploads_read (address, size, value);
+}
+
 /* The context of KERNEL's GPU is current.  */
 
 static void
@@ -114,9 +122,11 @@ run_in_context (struct wf_kernel *kernel, void *variables, void **words)
 {
   struct wf_gpu *gpu = kernel->image->gpu;
   struct wf_sizing sizes = { .kernel = kernel };
+  struct wf_launch_memory memory
+      = { (uintptr_t) variables, load_uploaded, NULL };
 
   wf_kernel_prepare (kernel);
-  wf_sizes_choose (&sizes, read_call (words, &sizes.trial), NULL);
+  wf_sizes_choose (&sizes, read_call (words, &sizes.trial), &memory);
 
   const char *call;
   pthread_mutex_lock (&gpu->stacks.lock);

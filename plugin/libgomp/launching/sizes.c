@@ -7,6 +7,7 @@
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/layer.h"
 #include "libgomp/reporting/launch-log.h"
+#include "shape/remapped.h"
 
 /* Plan with GCC's sizes in place of the heuristic's.  */
 
@@ -85,8 +86,12 @@ wf_sizes_choose (struct wf_sizing *sizes, struct wf_gcc_call call,
   if (kernel->shape.true_gangs)
     call.gangs.compiled = kernel->shape.true_gangs;
 
-  sizes->shape
-      = wf_shape_at_launch (&kernel->shape, kernel->image->rewrite, memory);
+  if (kernel->passes.mapping != WF_MAPPING_GCC)
+    wf_remapped_call (&kernel->passes, memory, &call, &sizes->shape);
+  else
+    sizes->shape = wf_shape_at_launch (
+        &kernel->shape,
+        wf_rewrite_of (&kernel->passes, kernel->image->gpu->device), memory);
   call.shape = &sizes->shape;
   sizes->request = wf_gcc_request (&call);
   sizes->launch = (struct wf_launch){

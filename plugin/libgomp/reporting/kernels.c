@@ -23,7 +23,7 @@ struct kernel_parts
   struct wf_report_sizes sizes[WF_LOGGED_SIZES];
   char differences[WF_LOGGED_SIZES][NOTE_SIZE];
   char refit[NOTE_SIZE], untimed[NOTE_SIZE], registers[NOTE_SIZE];
-  char rewrite[NOTE_SIZE], cap[NOTE_SIZE], overlap[NOTE_SIZE];
+  char cap[NOTE_SIZE], overlap[NOTE_SIZE];
 };
 
 /* Write to TEXT what would have come of GCC's sizes, and return it.  Return
@@ -129,18 +129,6 @@ fill_notes (const struct wf_launch_log *log,
                 log->max_registers);
       *line++ = parts->cap;
     }
-  if (log->rewritten_sums)
-    {
-      snprintf (parts->rewrite, NOTE_SIZE,
-                "%" PRIu32 " %s rewritten, from a compare-and-swap loop to a "
-                "native atomic",
-                log->rewritten_sums,
-                log->rewritten_sums == 1 ? "sum was" : "sums were");
-      *line++ = parts->rewrite;
-    }
-  else if (log->rewrite_failed)
-    *line++ = "its sums are as GCC wrote them, since the rewritten image did "
-              "not link";
   if (log->timed_launches && log->timed_launches < log->launches)
     {
       snprintf (parts->untimed, NOTE_SIZE,
@@ -215,6 +203,8 @@ add_kernel (struct wf_report *report, struct wf_launch_log *log,
     .seconds = log->timed_launches ? 1e-9 * (double) log->nanoseconds : NAN,
     .has_counts = log->has_counts,
     .counts = log->counts,
+    .passes = log->passes,
+    .pass_count = log->pass_count,
     .advice = log->advice,
     .advice_count = log->advice_count,
   };

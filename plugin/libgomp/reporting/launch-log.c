@@ -38,6 +38,26 @@ keep_place (struct wf_source_line source)
   return (struct wf_report_place){ file, file ? source.line : 0 };
 }
 
+static void
+keep_remarks (struct wf_launch_log *log, const struct wf_pass_kernel *kernel)
+{
+  for (enum wf_pass pass = 0; pass < WF_PASSES; pass++)
+    {
+      char text[WF_REMARK_SIZE];
+
+      wf_remark_text (kernel, pass, text);
+
+      const char *kept = strdup (text);
+      if (kept)
+        log->passes[log->pass_count++] = (struct wf_report_pass){
+          .name = wf_pass_name (pass),
+          .reason = wf_remark_key (&kernel->remarks[pass]),
+          .text = kept,
+          .source = keep_place (kernel->remarks[pass].source),
+        };
+    }
+}
+
 struct wf_launch_log *
 wf_launch_log_open (const struct wf_kernel *kernel)
 {
@@ -55,9 +75,6 @@ wf_launch_log_open (const struct wf_kernel *kernel)
     .unfitted_registers = kernel->unfitted_registers,
     .static_shared = kernel->attributes.static_shared,
     .max_registers = kernel->image->max_registers,
-    .rewritten_sums = kernel->shape.rewritten[kernel->image->rewrite],
-    .rewrite_failed
-    = kernel->image->rewrite_failed && kernel->shape.rewritten[WF_REWRITE_ALL],
   };
   if (wf_gpu_is_simulated (gpu))
     made->simulated_registers
@@ -71,6 +88,7 @@ wf_launch_log_open (const struct wf_kernel *kernel)
     {
       made->function = wf_source_function (made->name);
       made->source = keep_place (kernel->shape.source);
+      keep_remarks (made, &kernel->passes);
       *last = made;
       last = &made->next;
     }
@@ -138,8 +156,9 @@ wf_launch_log_add (struct wf_launch_log *log, const struct wf_launch *launch,
 {
   /* These may ask the driver, so they come before the lock.  */
   struct wf_gcc_choice gcc = wf_gcc_choice (launch);
-  uint32_t gcc_wave
-      = gcc.aborts ? 0 : wf_wave (launch, gcc.workers * plan->vector_length);
+  uint32_t gcc_wave = gcc.aborts || !gcc.gangs
+                          ? 0
+                          : wf_wave (launch, gcc.workers * plan->vector_length);
 
   pthread_mutex_lock (&wf_report_lock);
 
@@ -199,7 +218,7 @@ advise (const struct wf_kernel *kernel)
     .device = log->gpu->device,
     .kernel = &kernel->attributes,
     .code = kernel->image->code,
-    .rewrite = kernel->image->rewrite,
+    .passes = &kernel->passes,
     .openmp = log->openmp,
     .sizes = { log->given_gangs, dim[WF_WORKER], dim[WF_VECTOR] },
     .threads = usual->plan.workers * usual->plan.vector_length,

@@ -46,8 +46,9 @@ struct wf_launch_log
   struct wf_report_place source;
   bool openmp;
   uint32_t registers, unfitted_registers, static_shared;
-  uint32_t max_registers, rewritten_sums;
-  bool rewrite_failed; /* It has sums, but its rewritten image did not link.  */
+  uint32_t max_registers;
+  struct wf_report_pass passes[WF_PASSES];
+  size_t pass_count;
   const char *simulated_registers; /* Where the simulator got their count.  */
 
   uint64_t launches;

@@ -109,6 +109,14 @@ wf_store_find (const struct wf_key *key)
   return wf_profile_find (&known, key);
 }
 
+bool
+wf_store_has_kernel (const struct wf_key *key)
+{
+  size_t count;
+
+  return wf_profile_entries_of (&known, key, &count) != NULL;
+}
+
 /* Return the larger of two trip counts over the smaller.  */
 
 static double

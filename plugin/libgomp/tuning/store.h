@@ -19,6 +19,10 @@ bool wf_store_is_file (const char *file);
 
 const struct wf_tune_record *wf_store_find (const struct wf_key *key);
 
+/* Return whether any entry has KEY's kernel, device and code.  */
+
+bool wf_store_has_kernel (const struct wf_key *key);
+
 /* Return whether sizes that were tuned at the trip count TUNED may serve a
    launch whose count is ITERATIONS.  Zero is an unknown count.  */
 

@@ -7,6 +7,7 @@
 
 #include "driver.h"
 #include "libgomp/overlap.h"
+#include "passes/passes.h"
 #include "warpfit.h"
 
 /* All that this points to outlives the kernel's wf_tuning.  */
@@ -18,6 +19,7 @@ struct wf_tuning_subject
   const struct warpfit_device *device;
   const struct warpfit_kernel *kernel; /* With its name.  */
   uint64_t code_hash;                  /* Of the whole image's PTX.  */
+  enum wf_thread_mapping mapping;
   uint32_t compiled[3]; /* Gangs, workers and vector length; 0 if open.  */
   bool openmp;
   bool simulated;

@@ -42,6 +42,7 @@ struct wf_tuning
   struct wf_tuning_subject subject;
   struct wf_pin pin;
   struct wf_timers timers;
+  bool other_mapping; /* The profile has sizes that were timed under one.  */
   struct variant *_Atomic variants[MOST_VARIANTS]; /* Filled in order.  */
   struct wf_tuning *next, **link;
 };
@@ -163,6 +164,31 @@ move_to_nearest (struct wf_tuning *tuning, struct wf_launch launch,
   key->first = wf_plan_sizes (first);
 }
 
+/* Return the member CODE of a key for SUBJECT under MAPPING.  Sizes that suit
+   one mapping say nothing of another.  Profiles store this.  */
+
+static uint64_t
+code_under (const struct wf_tuning_subject *subject,
+            enum wf_thread_mapping mapping)
+{
+  return subject->code_hash + mapping;
+}
+
+/* Return whether the store has KEY's kernel under a mapping other than that of
+   SUBJECT.  */
+
+static bool
+has_other_mapping (const struct wf_tuning_subject *subject, struct wf_key key)
+{
+  for (enum wf_thread_mapping mapping = 0; mapping < WF_MAPPINGS; mapping++)
+    {
+      key.code = code_under (subject, mapping);
+      if (mapping != subject->mapping && wf_store_has_kernel (&key))
+        return true;
+    }
+  return false;
+}
+
 /* Fill VARIANT for LAUNCH, whose plan is FIRST.  The lock is held.  */
 
 static void
@@ -173,18 +199,20 @@ prepare (struct wf_tuning *tuning, const struct wf_launch *launch,
   const struct wf_tuning_subject *subject = &tuning->subject;
   const struct warpfit_request *request = launch->request;
   struct wf_problem problem
-      = { subject->device, subject->kernel, request, &first, subject->openmp };
+      = { subject->device, subject->kernel, request, &first,
+          subject->openmp && subject->mapping == WF_MAPPING_GCC };
 
   variant->asked = (struct wf_sizes){ request->gangs, request->workers };
   variant->key
       = (struct wf_key){ .kernel = subject->kernel->name,
                          .device = warpfit_device_name (subject->device),
-                         .code = subject->code_hash,
+                         .code = code_under (subject, subject->mapping),
                          .simulated = subject->simulated,
                          .asked = variant->asked,
                          .first = wf_plan_sizes (&first),
                          .vector_length = first.vector_length,
                          .iterations = wf_launch_iterations (launch) };
+  tuning->other_mapping = has_other_mapping (subject, variant->key);
   if (!tuning->pin.excluded && adopt_old (problem, trial, variant))
     return;
 
@@ -390,6 +418,10 @@ wf_tuning_describe (struct wf_tuning *tuning)
                  variant->key.first.gangs, variant->key.first.workers);
       describe_variant (variant, out);
     }
+  if (tuning->other_mapping)
+    fputs ("; sizes in the profile that were timed on other code, under "
+           "another mapping, are kept and not used",
+           out);
   fclose (out);
   return text;
 }

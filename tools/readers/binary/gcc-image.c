@@ -247,47 +247,68 @@ keep_module (struct host *host, struct wf_bytes bytes, struct wf_ptx_set *set,
   return wf_adopt (host->reader, text, set->sizes[index]);
 }
 
+/* Return a copy of the string that the pointer at ADDRESS leads to, or null. */
+
+static const char *
+keep_name (struct host *host, uint64_t address)
+{
+  struct wf_bytes name = at (host, pointer_at (host, address));
+  size_t length;
+
+  return measure (host, name, &length)
+             ? wf_keep_name (host->reader, name.start, length)
+             : NULL;
+}
+
 /* Read the image at ADDRESS, whose bytes are at IMAGE.  */
 
 static bool
 read_image (struct host *host, uint64_t address, const char *image)
 {
   uint64_t modules = pointer_at (host, address);
+  uint64_t variables = pointer_at (host, address + 16);
   uint64_t kernels = pointer_at (host, address + 32);
   size_t module_count = wf_little_endian (image + 8, 4),
+         variable_count = wf_little_endian (image + 24, 4),
          count = wf_little_endian (image + 40, 4);
   struct wf_bytes rows = at (host, kernels);
 
   if (!wf_holds (at (host, modules), 0, module_count * ROW_SIZE)
+      || !wf_holds (at (host, variables), 0, variable_count * 8)
       || !wf_holds (rows, 0, count * ROW_SIZE))
     return damaged (host);
 
   struct wf_ptx_set *set = wf_new_ptx_set (host->reader, module_count);
-  struct wf_gcc_kernel *table
-      = wf_keep (host->reader, (count + 1) * sizeof *table);
-  if (!set || !table)
+  if (!set
+      || !(set->kernels
+           = wf_keep (host->reader, (count + 1) * sizeof *set->kernels))
+      || !(set->variables
+           = wf_keep (host->reader, (variable_count + 1) * sizeof (char *))))
     return false;
+  set->kernel_count = count;
+  set->variable_count = variable_count;
 
   for (size_t i = 0; i < module_count; i++)
     if (!keep_module (
             host, at (host, pointer_at (host, modules + i * ROW_SIZE)), set, i))
       return false;
-  for (size_t i = 0, length; i < count; i++)
+  for (size_t i = 0; i < variable_count; i++)
+    if (!(set->variables[i] = keep_name (host, variables + i * 8)))
+      return false;
+  for (size_t i = 0; i < count; i++)
     {
-      struct wf_bytes name
-          = at (host, pointer_at (host, kernels + i * ROW_SIZE));
       const char *sizes = rows.start + i * ROW_SIZE + 8;
 
-      if (!measure (host, name, &length))
-        return false;
-      table[i] = (struct wf_gcc_kernel){
-        .name = name.start,
+      set->kernels[i] = (struct wf_gcc_kernel){
+        .name = keep_name (host, kernels + i * ROW_SIZE),
         .gangs = (uint16_t) wf_little_endian (sizes, 2),
         .workers = (uint16_t) wf_little_endian (sizes + 2, 2),
         .vector_length = (uint16_t) wf_little_endian (sizes + 4, 2),
       };
+      if (!set->kernels[i].name)
+        return false;
     }
-  return wf_read_gcc_ptx (host->reader, set, table, count);
+  return wf_read_gcc_ptx (host->reader, set);
 }
 
 /* Return whether ADDRESS holds a row of a table of modules.  */
@@ -363,7 +384,7 @@ read_loose_modules (struct host *host)
   for (size_t i = 0; set && i < count; i++, rest.start++, rest.size--)
     if (!find_module (&rest) || !keep_module (host, rest, set, i))
       return false;
-  return set && wf_read_gcc_ptx (host->reader, set, NULL, 0);
+  return set && wf_read_gcc_ptx (host->reader, set);
 }
 
 bool

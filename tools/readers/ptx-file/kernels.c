@@ -21,8 +21,7 @@ struct ptx_image
   struct wf_call_walk walk;
   const struct wf_ptx_set *set;
   bool relocatable;
-  const struct wf_gcc_kernel *table;
-  struct wf_map rows; /* From names to places in TABLE.  */
+  struct wf_map rows; /* From names to places in SET's kernels.  */
 };
 
 static int
@@ -161,9 +160,9 @@ describe_gcc_kernel (struct ptx_image *image, const struct wf_symbol *kernel,
       = wf_map_find (&image->rows, kernel->name.text, kernel->name.length);
   if (row)
     {
-      record->gangs = image->table[row->value].gangs;
-      record->workers = image->table[row->value].workers;
-      record->vector_length = image->table[row->value].vector_length;
+      record->gangs = image->set->kernels[row->value].gangs;
+      record->workers = image->set->kernels[row->value].workers;
+      record->vector_length = image->set->kernels[row->value].vector_length;
     }
 }
 
@@ -215,20 +214,19 @@ stands_alone (const struct wf_program *program)
 
 bool
 wf_add_ptx_kernels (struct wf_program *program, struct wf_ptx_set *set,
-                    const struct wf_gcc_kernel *table, size_t count,
                     bool relocatable)
 {
   struct ptx_image image = {
     .program = program,
     .set = set,
     .relocatable = relocatable,
-    .table = table,
   };
   bool ok = wf_start_walk (&image.walk, program) && wf_sum_frames (program);
 
   set->whole_program = !relocatable && stands_alone (program);
-  for (uint32_t i = 0; ok && i < count; i++)
-    ok = wf_map_set (&image.rows, table[i].name, strlen (table[i].name), i)
+  for (uint32_t i = 0; ok && i < set->kernel_count; i++)
+    ok = wf_map_set (&image.rows, set->kernels[i].name,
+                     strlen (set->kernels[i].name), i)
          || wf_out_of_memory (program->reader);
   for (uint32_t i = 0; ok && i < program->symbol_count; i++)
     if (program->symbols[i].kind == WF_SYMBOL_KERNEL

@@ -102,12 +102,11 @@ wf_new_ptx_set (struct wf_reader *reader, size_t count)
 }
 
 bool
-wf_read_gcc_ptx (struct wf_reader *reader, struct wf_ptx_set *set,
-                 const struct wf_gcc_kernel *table, size_t count)
+wf_read_gcc_ptx (struct wf_reader *reader, struct wf_ptx_set *set)
 {
   struct wf_program program = { .reader = reader };
   bool ok = wf_add_ptx_set (&program, set)
-            && wf_add_ptx_kernels (&program, set, table, count, false);
+            && wf_add_ptx_kernels (&program, set, false);
 
   wf_free_program (&program);
   return ok;
@@ -140,7 +139,7 @@ wf_read_ptx (struct wf_reader *reader, const char *text, size_t size,
         continue;
       if (program.kernel_count > 0)
         ok = (set = make_set (&program))
-             && wf_add_ptx_kernels (&program, set, NULL, 0, relocatable);
+             && wf_add_ptx_kernels (&program, set, relocatable);
       program.module_count = program.symbol_count = program.kernel_count = 0;
       program.file_count = program.use_count = 0;
     }

@@ -172,12 +172,10 @@ void wf_note_soft_stack (struct wf_frames *frames,
 
 bool wf_sum_frames (struct wf_program *program);
 
-/* Add a record for each kernel of PROGRAM, whose modules are SET.  TABLE has
-   the sizes that GCC compiled into COUNT of them.  RELOCATABLE says that the
-   code was compiled to be linked with other code.  */
+/* Add a record for each kernel of PROGRAM, whose modules are SET.  RELOCATABLE
+   says that the code was compiled to be linked with other code.  */
 
 bool wf_add_ptx_kernels (struct wf_program *program, struct wf_ptx_set *set,
-                         const struct wf_gcc_kernel *table, size_t count,
                          bool relocatable);
 
 #endif

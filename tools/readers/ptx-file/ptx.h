@@ -32,18 +32,9 @@ bool wf_read_ptx (struct wf_reader *reader, const char *text, size_t size,
 
 struct wf_ptx_set *wf_new_ptx_set (struct wf_reader *reader, size_t count);
 
-/* The sizes that GCC compiled into a kernel.  */
-
-struct wf_gcc_kernel
-{
-  const char *name;
-  uint16_t gangs, workers, vector_length;
-};
-
 /* Add the kernels of the GCC image SET, which must live as long as the reading.
-   TABLE has the sizes of COUNT of them.  */
+ */
 
-bool wf_read_gcc_ptx (struct wf_reader *reader, struct wf_ptx_set *set,
-                      const struct wf_gcc_kernel *table, size_t count);
+bool wf_read_gcc_ptx (struct wf_reader *reader, struct wf_ptx_set *set);
 
 #endif

@@ -17,12 +17,15 @@ enum
   KEY_VECTOR_LENGTH,
   KEY_ITERATIONS,
   KEY_COOPERATIVE,
-  KEY_NO_LINK
+  KEY_NO_LINK,
+  KEY_NO_REWRITE
 };
 
 static const struct argp_option options[] = {
   { "no-link", KEY_NO_LINK, NULL, 0,
     "Do not compile PTX to learn its registers", 0 },
+  { "no-rewrite", KEY_NO_REWRITE, "PASS,...", OPTION_ARG_OPTIONAL,
+    "Judge GCC's kernels as 'run --no-rewrite' loads them", 0 },
   { .doc = "Its launch (a size that is not given is chosen):", .group = 2 },
   { "model", KEY_MODEL, "WHICH", 0,
     "Whose rules hold, where no file says: 'cuda' (the default), or GCC's for "
@@ -90,6 +93,9 @@ parse_option (int key, char *arg, struct argp_state *state)
       return 0;
     case KEY_NO_LINK:
       assessment->no_link = true;
+      return 0;
+    case KEY_NO_REWRITE:
+      assessment->disabled_passes |= wf_option_passes (arg);
       return 0;
     case ARGP_KEY_END:
       check_launch_options (given);
@@ -182,13 +188,11 @@ static void
 judge_kernels (struct wf_assessment *assessment)
 {
   gather_kernels (assessment);
+  wf_rewrite_as_layer (assessment->verdicts, assessment->count,
+                       assessment->device, assessment->disabled_passes);
   if (!assessment->no_link)
-    {
-      wf_rewrite_as_layer (assessment->verdicts, assessment->count,
-                           assessment->device);
-      wf_link_kernels (assessment->verdicts, assessment->count,
-                       assessment->device, 0, assessment->needs_spills);
-    }
+    wf_link_kernels (assessment->verdicts, assessment->count,
+                     assessment->device, 0, assessment->needs_spills);
   for (size_t i = 0; i < assessment->count; i++)
     {
       wf_judge (&assessment->verdicts[i], assessment->device,

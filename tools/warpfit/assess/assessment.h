@@ -13,6 +13,7 @@ struct wf_assessment
   struct wf_target target;
   struct wf_launch_options given;
   bool no_link, needs_spills;
+  uint32_t disabled_passes;
 
   /* The rest is filled by wf_assessment_run.  */
   const struct warpfit_device *device;

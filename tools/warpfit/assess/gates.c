@@ -57,7 +57,7 @@ occupancy_for_minimum (const struct wf_verdict *verdict,
   const struct wf_shape *shape = verdict->shape;
   uint32_t blocks;
 
-  if (!shape || !shape->known || !shape->openmp
+  if (!shape || !shape->known || !shape->openmp || wf_is_remapped (verdict)
       || shape->levels & WARPFIT_LEVEL_WORKER || verdict->request.workers)
     return occupancy_of (verdict);
 

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "warpfit/assess/target.h"
 #include "warpfit/command.h"
 #include "warpfit/render/json.h"
 
@@ -20,46 +21,87 @@ static const struct
   [WF_RUN_THREAD_LIMIT] = { "thread_limit", "--workers" },
 };
 
-/* Return SET, whose index is CODE, or a copy with its sums rewritten.  */
+/* Give RUN the kernels of SET: those of its table, or else all in its code.  */
+
+static void
+list_kernels (struct wf_pass_run *run, const struct wf_ptx_set *set)
+{
+  const struct wf_ir *ir = run->ir;
+  size_t count = 0;
+
+  for (size_t i = 0; i < ir->written; i++)
+    count += wf_ir_is_kernel (ir->symbols[i]);
+  run->kernels = wf_alloc (count + set->kernel_count, sizeof *run->kernels);
+  for (size_t i = 0; i < set->kernel_count; i++)
+    run->kernels[run->kernel_count++] = (struct wf_pass_kernel){
+      .name = set->kernels[i].name,
+      .gangs = set->kernels[i].gangs,
+      .workers = set->kernels[i].workers,
+      .vector_length = set->kernels[i].vector_length,
+    };
+  for (size_t i = 0; !set->kernels && i < ir->written; i++)
+    if (wf_ir_is_kernel (ir->symbols[i]))
+      run->kernels[run->kernel_count++].name = ir->symbols[i]->name;
+}
+
+/* Make RUN on SET, and return what the driver would be given.  */
 
 static const struct wf_ptx_set *
-rewritten (const struct wf_ptx_set *set, struct wf_code *code,
-           enum wf_rewrite rewrite)
+run_passes (struct wf_pass_run *run, const struct wf_ptx_set *set)
 {
-  uint32_t sums;
-  struct wf_ptx_object *objects = wf_code_edit (code, rewrite, NULL, 0, &sums);
   struct wf_ptx_set *copy = wf_alloc (1, sizeof *copy);
 
-  if (!objects)
+  /* An image is taken to run under the libgomp of the GCC that built it.  */
+  run->bounds_teams = wf_environment_bounds_teams (
+      wf_ir_exported (run->ir, "__gomp_additional_icvs") ? 13 : 12);
+  run->variables = set->variables;
+  run->variable_count = set->variable_count;
+  list_kernels (run, set);
+  if (!wf_run_passes (run))
     wf_fatal ("out of memory");
-  *copy = *set;
-  copy->texts = wf_alloc (set->count, sizeof *copy->texts);
-  copy->sizes = wf_alloc (set->count, sizeof *copy->sizes);
-  for (size_t i = 0; i < set->count; i++)
-    {
-      const char *text = objects[i].text;
 
-      copy->texts[i] = text == set->texts[i]
+  *copy = *set;
+  copy->count = run->object_count;
+  copy->texts = wf_alloc (copy->count, sizeof *copy->texts);
+  copy->sizes = wf_alloc (copy->count, sizeof *copy->sizes);
+  for (size_t i = 0; i < copy->count; i++)
+    {
+      const char *text = run->objects[i].text;
+
+      copy->texts[i] = i < set->count && text == set->texts[i]
                            ? text
-                           : wf_format ("%.*s", (int) objects[i].size, text);
-      copy->sizes[i] = strlen (copy->texts[i]);
+                           : wf_retain (strdup (text));
+      copy->sizes[i] = run->objects[i].size - 1;
     }
-  wf_code_free_edited (code, objects);
-  return sums ? copy : set;
+  wf_ir_revert (run->ir);
+  return copy;
 }
 
 /* An image's kernels come one after another.  */
 
 void
 wf_rewrite_as_layer (struct wf_verdict *verdicts, size_t count,
-                     const struct warpfit_device *device)
+                     const struct warpfit_device *device, uint32_t disabled)
 {
+  struct wf_pass_run run = { 0 };
+  const struct wf_ptx_set *set = NULL;
+
   for (struct wf_verdict *v = verdicts; v < verdicts + count; v++)
-    if (v->code && v > verdicts && v[-1].code == v->code)
-      v->record.ptx = v[-1].record.ptx;
-    else if (v->code)
-      v->record.ptx = rewritten (v->record.ptx, v->code,
-                                 wf_rewrite_for (device->arch.major));
+    {
+      if (!v->ir)
+        continue;
+      if (v->ir != run.ir)
+        {
+          run = (struct wf_pass_run){ .ir = v->ir,
+                                      .target = wf_arch_number (&device->arch),
+                                      .disabled = disabled };
+          set = run_passes (&run, v->record.ptx);
+        }
+      v->record.ptx = set;
+      for (size_t i = 0; !v->passes && i < run.kernel_count; i++)
+        if (strcmp (run.kernels[i].name, v->record.name) == 0)
+          v->passes = &run.kernels[i];
+    }
 }
 
 /* Give *SIZE the constant of the OpenMP CLAUSE, or note in RUN that INPUT is
@@ -107,6 +149,31 @@ read_openmp (const struct wf_shape *shape, const struct warpfit_device *device,
             && !call->workers.compiled && !call->workers.clause);
 }
 
+/* The code has a trip count that only the run knows, unless it is given as
+   ITERATIONS.  */
+
+static void
+take_iterations (uint64_t iterations, struct warpfit_shape *at_launch,
+                 struct wf_run_inputs *run)
+{
+  at_launch->gang_iterations = iterations;
+  run->decides_gangs |= !iterations;
+  if (!iterations)
+    run->needed |= 1u << WF_RUN_TRIP_COUNT;
+}
+
+static void
+read_remapped (const struct wf_pass_kernel *kernel, uint64_t iterations,
+               struct wf_gcc_call *call, struct warpfit_shape *at_launch,
+               struct wf_run_inputs *run)
+{
+  wf_remapped_call (kernel, NULL, call, at_launch);
+  if (kernel->mapping == WF_MAPPING_FLAT)
+    *run = (struct wf_run_inputs){ 0 };
+  if (!at_launch->gang_iterations && kernel->iterations.count)
+    take_iterations (iterations, at_launch, run);
+}
+
 /* OpenACC code is the same whether a size is open or a variable's value.  */
 
 static void
@@ -120,13 +187,8 @@ read_openacc (const struct wf_shape *shape, const struct wf_gcc_call *call,
     return;
 
   run->possible |= 1u << WF_RUN_NUM_GANGS;
-  if (at_launch->gang_iterations || !shape->last_iteration.count)
-    return;
-
-  at_launch->gang_iterations = iterations;
-  run->decides_gangs = !iterations;
-  if (!iterations)
-    run->needed |= 1u << WF_RUN_TRIP_COUNT;
+  if (!at_launch->gang_iterations && shape->last_iteration.count)
+    take_iterations (iterations, at_launch, run);
 }
 
 struct warpfit_request
@@ -154,8 +216,8 @@ wf_request_as_gcc (struct wf_verdict *verdict,
     {
       struct warpfit_shape *shape = wf_alloc (1, sizeof *shape);
 
-      *shape = wf_shape_at_launch (verdict->shape,
-                                   wf_rewrite_for (device->arch.major), NULL);
+      *shape = wf_shape_at_launch (
+          verdict->shape, wf_rewrite_of (verdict->passes, device), NULL);
       call.shape = shape;
       if (verdict->shape->true_gangs)
         call.gangs.compiled = verdict->shape->true_gangs;
@@ -164,6 +226,9 @@ wf_request_as_gcc (struct wf_verdict *verdict,
       else
         read_openacc (verdict->shape, &call, given->iterations, shape,
                       &verdict->run);
+      if (wf_is_remapped (verdict))
+        read_remapped (verdict->passes, given->iterations, &call, shape,
+                       &verdict->run);
     }
 
   /* The layer learns a trip count only through a shape.  */

@@ -8,11 +8,13 @@
 
 #include "warpfit/assess/verdict.h"
 
-/* Give each of the COUNT VERDICTS the PTX that the layer would link for DEVICE,
-   since the rewrite of its sums can change its registers.  */
+/* Run the passes but those in the set DISABLED, as the layer would for DEVICE.
+   Give each of the COUNT VERDICTS what they say of it, and the PTX that they
+   leave.  */
 
 void wf_rewrite_as_layer (struct wf_verdict *verdicts, size_t count,
-                          const struct warpfit_device *device);
+                          const struct warpfit_device *device,
+                          uint32_t disabled);
 
 /* Return the request that the layer makes for VERDICT's kernel on DEVICE, and
    fill VERDICT->run.  --gangs, --workers and --iterations stand for values that

@@ -26,6 +26,7 @@ start_again (const struct wf_verdict *before)
   struct wf_verdict verdict = wf_verdict_new (before->choice);
 
   verdict.record.ptx = before->record.ptx;
+  verdict.passes = before->passes;
   verdict.build_error = before->build_error;
   verdict.ptx_refused = before->ptx_refused;
   return verdict;

@@ -69,6 +69,7 @@ wf_verdict_new (struct wf_image_choice choice)
 
       *record = *choice.image;
       verdict.code = code ? code->code : NULL;
+      verdict.ir = code ? code->ir : NULL;
       verdict.shape = code ? &code->shape : NULL;
       if (record->registers != WF_UNSTATED)
         verdict.registers_from = WF_FROM_FILE;
@@ -101,7 +102,9 @@ describe_dynamic_shared (struct wf_verdict *verdict,
   uint32_t asked = kernel->dynamic_shared;
 
   /* Only the images of a GCC that has the pool refer to such memory.  */
-  if (record->model == WF_OFFLOAD_OPENMP && record->uses_dynamic_shared)
+  if (wf_is_remapped (verdict))
+    record->dynamic_shared = 0;
+  else if (record->model == WF_OFFLOAD_OPENMP && record->uses_dynamic_shared)
     record->dynamic_shared = wf_gcc_shared_pool (
         WF_GCC_WITH_POOL, getenv ("GOMP_NVPTX_LOWLAT_POOL"));
   kernel->dynamic_shared = stated_or (record->dynamic_shared, 0);
@@ -205,6 +208,8 @@ describe_kernel (struct wf_verdict *verdict,
   kernel->local_bytes
       = (uint64_t) stated_or (record->stack, stated_or (record->min_stack, 0))
         + stated_or (record->local, 0);
+  if (verdict->passes)
+    wf_remapped_attributes (verdict->passes, kernel);
 }
 
 /* Return the blocks in a GRID of clusters that have the sides in CLUSTER.  */
@@ -470,7 +475,7 @@ wf_judge (struct wf_verdict *verdict, const struct warpfit_device *device,
       judge_unbuilt (verdict);
       return;
     }
-  if (overflows_soft_stack (verdict))
+  if (!wf_is_remapped (verdict) && overflows_soft_stack (verdict))
     return;
   verdict->request = make_request (verdict, device, given);
   plan->size = sizeof *plan;

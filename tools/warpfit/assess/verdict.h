@@ -84,9 +84,11 @@ struct wf_verdict
      its PTX met when we compiled it.  Otherwise null.  */
   const struct wf_build_error *build_error;
 
-  /* Both are null unless GCC's PTX of the kernel is at hand.  */
+  /* These are null unless GCC's PTX of the kernel is at hand.  */
   struct wf_code *code;
+  struct wf_ir *ir;
   const struct wf_shape *shape;
+  const struct wf_pass_kernel *passes;
 
   /* The rest is filled by wf_judge.  */
   enum wf_outcome outcome;
@@ -110,6 +112,12 @@ static inline bool
 wf_is_compiled_in (uint32_t size)
 {
   return size && size != WF_UNSTATED;
+}
+
+static inline bool
+wf_is_remapped (const struct wf_verdict *verdict)
+{
+  return verdict->passes && verdict->passes->mapping != WF_MAPPING_GCC;
 }
 
 /* Return the bytes that RECORD's kernel and the functions that it calls store

@@ -1,6 +1,10 @@
 /* 'warpfit plan': the geometry that each kernel gets, why, and what would
    improve it.  */
 
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "warpfit/assess/advice.h"
 #include "warpfit/assess/assessment.h"
 #include "warpfit/assess/notes.h"
@@ -21,11 +25,13 @@ struct plan_arguments
   struct wf_speed speed;
   struct wf_output_options output;
   uint32_t max_registers;
+  const char *ptx_folder;
 };
 
 enum
 {
-  KEY_MAX_REGISTERS = WF_FIRST_LONG_KEY
+  KEY_MAX_REGISTERS = WF_FIRST_LONG_KEY,
+  KEY_EMIT_PTX
 };
 
 static const struct argp_option options[]
@@ -33,6 +39,8 @@ static const struct argp_option options[]
           "Plan as for 'run --max-registers N', and show the occupancy gained "
           "and the spills caused",
           2 },
+        { "emit-ptx", KEY_EMIT_PTX, "DIR", 0,
+          "Write to DIR the PTX that 'run' would give the driver", 0 },
         { 0 } };
 
 static error_t
@@ -44,6 +52,11 @@ parse_option (int key, char *arg, struct argp_state *state)
     {
       arguments->max_registers = (uint32_t) wf_option_number (
           "--max-registers", arg, 1, WF_MAX_REGISTERS);
+      return 0;
+    }
+  if (key == KEY_EMIT_PTX)
+    {
+      arguments->ptx_folder = arg;
       return 0;
     }
   if (key != ARGP_KEY_INIT)
@@ -175,6 +188,23 @@ print_launch (int indent, const struct wf_verdict *verdict,
 }
 
 static void
+print_passes (int indent, const struct wf_pass_kernel *kernel)
+{
+  for (enum wf_pass pass = 0; kernel && pass < WF_PASSES; pass++)
+    {
+      const struct wf_remark *remark = &kernel->remarks[pass];
+      char text[WF_REMARK_SIZE];
+
+      wf_remark_text (kernel, pass, text);
+      if (wf_remark_is_news (wf_remark_key (remark)))
+        wf_field (
+            indent, wf_format ("pass %s", wf_pass_name (pass)), WF_PLAIN, "%s",
+            wf_join (wf_place_text (remark->source.file, remark->source.line),
+                     ": ", text));
+    }
+}
+
+static void
 print_heading (const struct wf_verdict *verdict, bool with_file)
 {
   const char *model = wf_model_name (verdict->record.model);
@@ -219,6 +249,7 @@ print_verdict (const struct plan_arguments *arguments,
       print_heading (verdict, arguments->assessment.inputs.count > 1);
       print_images (indent, &verdict->choice, &device->arch);
     }
+  print_passes (indent, verdict->passes);
   print_usage (indent, verdict);
   if (verdict->outcome == WF_LAUNCHES)
     print_launch (indent, verdict, device);
@@ -307,6 +338,55 @@ save_charts (const struct wf_assessment *assessment, const char *path)
   wf_chart_save (path, charts, count);
 }
 
+static const char *
+object_path (const char *folder, size_t image, size_t object)
+{
+  return wf_format ("%s/image%zu-%03zu.ptx", folder, image, object);
+}
+
+/* Write the objects of SET, and remove those that an earlier image of this
+   number had beyond them, since they would not link with these.  */
+
+static void
+emit_image (const char *folder, size_t image, const struct wf_ptx_set *set)
+{
+  size_t object = 0;
+
+  for (; set && object < set->count; object++)
+    {
+      const char *path = object_path (folder, image, object);
+      FILE *out = fopen (path, "w");
+
+      if (!out || fputs (set->texts[object], out) < 0 || fclose (out))
+        wf_fatal ("cannot write %s: %s", path, strerror (errno));
+    }
+  while (unlink (object_path (folder, image, object)) == 0)
+    object++;
+}
+
+static void
+emit_ptx (const struct wf_assessment *assessment, const char *folder)
+{
+  const struct wf_ptx_set *last = NULL;
+  size_t images = 0;
+
+  for (size_t i = 0; i < assessment->count; i++)
+    {
+      const struct wf_verdict *verdict = &assessment->verdicts[i];
+
+      if (!verdict->shape || verdict->record.ptx == last)
+        continue;
+      if (!images && mkdir (folder, 0777) && errno != EEXIST)
+        wf_fatal ("cannot make %s: %s", folder, strerror (errno));
+      emit_image (folder, ++images, last = verdict->record.ptx);
+    }
+  if (!images)
+    wf_fatal ("--emit-ptx has nothing to write: no kernel has PTX from GCC "
+              "that runs on this GPU");
+  while (access (object_path (folder, ++images, 0), F_OK) == 0)
+    emit_image (folder, images, NULL);
+}
+
 int
 wf_plan_main (int argc, char **argv)
 {
@@ -326,6 +406,8 @@ wf_plan_main (int argc, char **argv)
               "--kernel",
               assessment->count);
 
+  if (arguments.ptx_folder)
+    emit_ptx (assessment, arguments.ptx_folder);
   if (arguments.output.json)
     print_json (&arguments);
   if (arguments.output.text)

@@ -78,6 +78,28 @@ gcc_json (const struct wf_gcc_choice *gcc)
   return object;
 }
 
+static json_t *
+passes_json (const struct wf_pass_kernel *kernel)
+{
+  json_t *list = kernel ? json_array () : json_null ();
+
+  for (enum wf_pass pass = 0; kernel && pass < WF_PASSES; pass++)
+    {
+      const struct wf_remark *remark = &kernel->remarks[pass];
+      json_t *object = wf_append (list, json_object ());
+      char text[WF_REMARK_SIZE];
+
+      wf_remark_text (kernel, pass, text);
+      wf_set_text (object, "name", wf_pass_name (pass));
+      wf_set (object, "applied", json_boolean (remark->applied));
+      wf_set_text (object, "reason", wf_remark_key (remark));
+      wf_set_text (object, "text", text);
+      wf_set_text (object, "source_file", remark->source.file);
+      wf_set_positive (object, "source_line", remark->source.line);
+    }
+  return list;
+}
+
 json_t *
 wf_verdict_json (const struct wf_verdict *verdict,
                  const struct warpfit_device *device)
@@ -96,6 +118,7 @@ wf_verdict_json (const struct wf_verdict *verdict,
   wf_set (object, "register_cap", wf_cap_json (verdict));
   wf_set_text (object, "reason", verdict->reason);
   wf_set (object, "gcc", gcc_json (&verdict->gcc));
+  wf_set (object, "passes", passes_json (verdict->passes));
   wf_set (object, "steps", wf_steps_json (&verdict->steps));
   wf_set (object, "advice", wf_advice_json (verdict, device));
   wf_set (object, "notes", wf_notes_json (verdict, device));

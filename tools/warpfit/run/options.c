@@ -81,8 +81,8 @@ static const struct argp_option options[] = {
     0 },
   { "max-registers", KEY_MAX_REGISTERS, "N", 0,
     "Link each image with at most N registers a thread", 0 },
-  { "no-rewrite", KEY_NO_REWRITE, NULL, 0,
-    "Keep the compare-and-swap loops that end GCC's sums", 0 },
+  { "no-rewrite", KEY_NO_REWRITE, "PASS,...", OPTION_ARG_OPTIONAL,
+    "Turn off those passes, or all but the refit", 0 },
   { "preload", KEY_PRELOAD, NULL, 0,
     "Select the plugin with LD_PRELOAD, for a script that starts a program "
     "with a DT_RPATH",
@@ -138,6 +138,7 @@ struct run_arguments
 {
   struct wf_run run;
   bool tunes, off, executes_host;
+  const char *passes;          /* Those that are turned off by name.  */
   const char *needs_simulator; /* The last option that does, or null.  */
   const struct warpfit_device *device; /* To simulate.  */
   uint64_t memory;
@@ -451,7 +452,12 @@ parse_option (int key, char *arg, struct argp_state *state)
       arguments->report_file = arg;
       return 0;
     case KEY_NO_REWRITE:
-      wf_export ("WARPFIT_REWRITE", "0");
+      wf_option_passes (arg);
+      if (arg)
+        wf_export ("WARPFIT_NO_REWRITE",
+                   arguments->passes = wf_join (arguments->passes, ",", arg));
+      else
+        wf_export ("WARPFIT_REWRITE", "0");
       return 0;
     case KEY_MAX_REGISTERS:
       wf_option_number ("--max-registers", arg, 1, WF_MAX_REGISTERS);

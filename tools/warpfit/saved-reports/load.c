@@ -272,6 +272,18 @@ read_counts (const struct json_node *node)
   };
 }
 
+static struct wf_report_pass
+read_pass (struct json_node node)
+{
+  return (struct wf_report_pass){
+    .name = required_text (&node, "name"),
+    .reason
+    = flag_of (&node, "applied") ? NULL : required_text (&node, "reason"),
+    .text = required_text (&node, "text"),
+    .source = read_place (&node),
+  };
+}
+
 static struct wf_report_kernel
 read_kernel (struct json_node node, size_t device_count)
 {
@@ -289,10 +301,14 @@ read_kernel (struct json_node node, size_t device_count)
     .has_counts = counts.value != NULL,
     .counts = read_counts (&counts),
     .advice_count = list_length (&node, "advice"),
+    .pass_count = list_length (&node, "passes"),
     .notes = read_notes (&node),
   };
 
   read_all_sizes (&node, &kernel);
+  kernel.passes = wf_alloc (kernel.pass_count, sizeof *kernel.passes);
+  for (size_t i = 0; i < kernel.pass_count; i++)
+    kernel.passes[i] = read_pass (list_entry (&node, "passes", i));
   kernel.advice = wf_alloc (kernel.advice_count, sizeof *kernel.advice);
   for (size_t i = 0; i < kernel.advice_count; i++)
     {

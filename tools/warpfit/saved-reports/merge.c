@@ -82,6 +82,7 @@ enum merged_list
   LIST_KERNELS,
   LIST_SIZES,
   LIST_ADVICE,
+  LIST_PASSES,
   LIST_TRANSFER_FINDINGS
 };
 
@@ -240,6 +241,27 @@ add_advice (struct report_merger *merger, size_t kernel_index,
   append (&kernel->advice, &kernel->advice_count, &advice, sizeof advice);
 }
 
+/* A pass is listed once for each outcome that it had in some process.  */
+
+static void
+add_pass (struct report_merger *merger, size_t kernel_index,
+          struct wf_report_pass pass)
+{
+  struct wf_report_kernel *kernel = &merger->sum.kernels[kernel_index];
+
+  pass.name = keep (merger, pass.name);
+  pass.reason = keep (merger, pass.reason);
+  if (index_of (merger,
+                KEY (LIST_PASSES, kernel_index, (uintptr_t) pass.name,
+                     (uintptr_t) pass.reason),
+                kernel->pass_count)
+      < kernel->pass_count)
+    return;
+  pass.text = keep (merger, pass.text);
+  pass.source = keep_place (merger, pass.source);
+  append (&kernel->passes, &kernel->pass_count, &pass, sizeof pass);
+}
+
 /* KERNEL ran on the sum's DEVICE.  Two libraries may have kernels of one name,
    so its place is part of what identifies it.  */
 
@@ -277,6 +299,8 @@ add_kernel (struct report_merger *merger, const struct wf_report_kernel *kernel,
     add_sizes (merger, index, &kernel->sizes[i]);
   for (size_t i = 0; i < kernel->advice_count; i++)
     add_advice (merger, index, kernel->advice[i]);
+  for (size_t i = 0; i < kernel->pass_count; i++)
+    add_pass (merger, index, kernel->passes[i]);
 }
 
 static void
