@@ -325,6 +325,9 @@ put_transfer_finding (struct json_stream *json,
   put_known (json, "blocks", finding->blocks);
   put_known (json, "block_bytes", finding->block_bytes);
   put_string (json, "variables", finding->variables);
+  open_bracket (json, "directive", '{');
+  put_place (json, finding->directive);
+  close_bracket (json, '}');
   close_bracket (json, '}');
 }
 

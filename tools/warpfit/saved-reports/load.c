@@ -363,6 +363,8 @@ read_transfer_finding (struct json_node node, struct wf_report *report,
                   file, name);
       return;
     }
+
+  struct json_node directive = object_of (&node, "directive");
   report->transfer_findings[report->transfer_finding_count++]
       = (struct wf_transfer_finding){
           .kind = kind,
@@ -370,6 +372,7 @@ read_transfer_finding (struct json_node node, struct wf_report *report,
           .blocks = count_of (&node, "blocks"),
           .block_bytes = count_of (&node, "block_bytes"),
           .variables = text_of (&node, "variables"),
+          .directive = read_place (&directive),
           .kernel = text_of (&node, "kernel"),
           .function = text_of (&node, "function"),
           .source = read_place (&node),

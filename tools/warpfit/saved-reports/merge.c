@@ -313,6 +313,7 @@ add_transfer_finding (struct report_merger *merger,
   finding.function = keep (merger, finding.function);
   finding.variables = keep (merger, finding.variables);
   finding.source = keep_place (merger, finding.source);
+  finding.directive = keep_place (merger, finding.directive);
 
   size_t index = index_of (merger,
                            KEY (LIST_TRANSFER_FINDINGS, finding.kind,
