@@ -126,9 +126,10 @@ wf_gpu_open (int ordinal)
     return trouble;
 
   struct wf_gpu *gpu = gpus[ordinal];
-  if (gpu->driver->cuCtxGetCurrent (&gpu->context) != CUDA_SUCCESS
-      || gpu->driver->cuCtxGetDevice (&gpu->handle) != CUDA_SUCCESS)
-    return "the driver does not give its context";
+  if (gpu->driver->cuCtxGetCurrent (&gpu->context) != CUDA_SUCCESS)
+    return "cuCtxGetCurrent does not give its context";
+  if (gpu->driver->cuCtxGetDevice (&gpu->handle) != CUDA_SUCCESS)
+    return "cuCtxGetDevice does not give its handle";
   gpu->has_program_stream = false;
   gpu->open = true;
   return NULL;
