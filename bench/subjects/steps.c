@@ -15,14 +15,17 @@ enum
 };
 
 static const char *kind;
+static volatile int width = WIDTH; /* So that the bound is a scalar too.  */
 static long cells[WIDTH], scratch[LONGEST], steps;
 
 static void
 resident (long before, long after)
 {
+  int count = width;
+
 #pragma acc parallel loop present(cells)
 #pragma omp target teams distribute parallel for num_teams(1)
-  for (int i = 0; i < WIDTH; i++)
+  for (int i = 0; i < count; i++)
     cells[i] += after - before;
 }
 

@@ -4,9 +4,25 @@
 #define WF_IMAGE_H
 
 #include "code/shape.h"
+#include "launch/gcc-request.h"
 #include "launch/launch.h"
 #include "libgomp/abi.h"
 #include "libgomp/gpu.h"
+
+/* The plan of a kernel's first launch, and all that it depends on.  Most
+   kernels are launched the same way every time.  */
+
+struct wf_first_plan
+{
+  atomic_flag claimed;
+  atomic_bool known;
+  struct wf_plan_inputs
+  {
+    struct wf_gcc_size gangs, workers;
+    struct warpfit_shape shape;
+  } inputs;
+  struct warpfit_plan plan;
+};
 
 struct wf_kernel
 {
@@ -29,6 +45,7 @@ struct wf_kernel
   atomic_bool ready;
   struct wf_shape shape;
   struct wf_plan_cache cache;
+  struct wf_first_plan first;
   struct wf_tuning *tuning;
   struct wf_launch_log *log;
 };

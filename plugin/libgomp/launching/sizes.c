@@ -2,6 +2,8 @@
 
 #include "libgomp/launching/sizes.h"
 
+#include <string.h>
+
 #include "launch/gcc-choice.h"
 #include "launch/loop-range.h"
 #include "libgomp/gcc-plugin.h"
@@ -41,6 +43,29 @@ refuse (const struct wf_sizing *sizes)
                       "was loaded, because %s.",
                       text, declined);
   wf_libgomp.fatal ("warpfit: %s.", text);
+}
+
+static void
+plan (struct wf_sizing *sizes, const struct wf_gcc_call *call)
+{
+  struct wf_first_plan *first = &sizes->kernel->first;
+  struct wf_plan_inputs inputs = { call->gangs, call->workers, sizes->shape };
+
+  if (first->known && memcmp (&first->inputs, &inputs, sizeof inputs) == 0)
+    {
+      sizes->plan = first->plan;
+      return;
+    }
+  if (!(wf_layer.settings.policy == WF_POLICY_GCC
+            ? plan_as_gcc (sizes)
+            : wf_plan (&sizes->launch, &sizes->plan)))
+    refuse (sizes);
+  if (!first->known && !atomic_flag_test_and_set (&first->claimed))
+    {
+      first->inputs = inputs;
+      first->plan = sizes->plan;
+      first->known = true;
+    }
 }
 
 static void
@@ -102,11 +127,7 @@ wf_sizes_choose (struct wf_sizing *sizes, struct wf_gcc_call call,
     .cache = &kernel->cache,
     .workers_by_default = call.workers.fallback != 0,
   };
-  if (!(wf_layer.settings.policy == WF_POLICY_GCC
-            ? plan_as_gcc (sizes)
-            : wf_plan (&sizes->launch, &sizes->plan)))
-    refuse (sizes);
-
+  plan (sizes, &call);
   if (kernel->tuning)
     tune (sizes);
 }
