@@ -23,7 +23,7 @@ struct wf_sim_block
   size_t size;
   bool freed;
 
-  /* What kernels see, which is less if a pool has handed out only a part.  */
+  /* What kernels see, which is less if a cache has handed out only a part.  */
   struct wf_region region;
 
   /* A cache has freed it, but the work before FREED_AFTER may still use it.  */
