@@ -37,13 +37,27 @@ void print_row (const char *work, const struct comparison *comparison,
 
 void print_absent (const char *work, const char *why);
 
+#define NO_COMPILER "no compiler offloads to nvptx"
+
+/* Return the word for a target that is MET or not.  */
+
+const char *verdict (bool met);
+
+/* Return the path of the GPU kit's loop form NAME, for the caller to free.
+   BENCH_FORMS names the folder, if another GCC built them.  */
+
+char *form_path (const char *name);
+
 /* Each prints its tables, and exits if an answer is wrong or a program
    fails.  */
 
 void bench_calculator (void);
 void bench_executor (void);
-void bench_code (void);
 void bench_launches (void);
+void bench_loops (void);
+void bench_trip_counts (void);
+void bench_machine_code (void);
+void bench_passes (void);
 void bench_reports (void);
 
 #endif

@@ -1,13 +1,13 @@
 /* 'make bench': warpfit against its peers, as tables in Markdown.  It is run in
    the top folder of the build.
 
-   Usage: bench [calculator | code | executor | launches | reports]  */
+   Usage: bench [PART]...  */
 
-#include <error.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "bench.h"
+#include "kit/child.h"
 
 struct comparison
 compare (measure_fn *measure, const void *peer, const void *ours, size_t pairs)
@@ -31,6 +31,21 @@ compare (measure_fn *measure, const void *peer, const void *ours, size_t pairs)
                               .ours = spread_of (own, pairs).median,
                               .ratio = spread_of (ratios, pairs),
                               .extra = spread_of (extras, pairs) };
+}
+
+const char *
+verdict (bool met)
+{
+  return met ? "yes" : "NO";
+}
+
+char *
+form_path (const char *name)
+{
+  const char *folder = getenv ("BENCH_FORMS");
+
+  return text_of ("%s/%s", folder ?: "bench/kit/built/system/programs/forms",
+                  name);
 }
 
 void
@@ -65,7 +80,7 @@ print_row (const char *work, const struct comparison *comparison,
   else
     fputs (" - |", stdout);
   if (target)
-    printf (" %s | %s |\n", target, met ? "yes" : "NO");
+    printf (" %s | %s |\n", target, verdict (met));
   else
     puts (" - | - |");
   fflush (stdout);
@@ -77,32 +92,42 @@ print_absent (const char *work, const char *why)
   printf ("| %s | - | - | - | - | not measured: %s |\n", work, why);
 }
 
+static const struct part
+{
+  const char *name;
+  void (*run) (void);
+} parts[] = { { "calculator", bench_calculator },
+              { "executor", bench_executor },
+              { "launches", bench_launches },
+              { "loops", bench_loops },
+              { "trip-counts", bench_trip_counts },
+              { "machine-code", bench_machine_code },
+              { "passes", bench_passes },
+              { "reports", bench_reports },
+              { 0 } };
+
+static const struct part *
+find_part (const char *name)
+{
+  for (const struct part *part = parts; part->name; part++)
+    if (strcmp (name, part->name) == 0)
+      return part;
+  fprintf (stderr, "There is no part called '%s'.  The parts are:", name);
+  for (const struct part *part = parts; part->name; part++)
+    fprintf (stderr, " %s", part->name);
+  putc ('\n', stderr);
+  exit (2);
+}
+
 int
 main (int argc, char **argv)
 {
-  static const struct
-  {
-    const char *name;
-    void (*run) (void);
-  } parts[] = { { "calculator", bench_calculator },
-                { "executor", bench_executor },
-                { "launches", bench_launches },
-                { "code", bench_code },
-                { "reports", bench_reports } };
-  bool any = false;
-
-  for (size_t i = 0; argc <= 2 && i < sizeof parts / sizeof *parts; i++)
-    if (argc == 1 || strcmp (argv[1], parts[i].name) == 0)
-      {
-        if (!any)
-          puts ("A ratio is the first figure over the second.  "
-                "Times are CPU time.\n");
-        any = true;
-        parts[i].run ();
-      }
-  if (!any)
-    error (2, 0,
-           "usage: %s [calculator | code | executor | launches | reports]",
-           argv[0]);
+  for (int i = 1; i < argc; i++)
+    find_part (argv[i]);
+  puts ("A ratio is the first figure over the second.  Times are CPU time.\n");
+  for (int i = 1; i < argc; i++)
+    find_part (argv[i])->run ();
+  for (const struct part *part = parts; argc == 1 && part->name; part++)
+    part->run ();
   return 0;
 }

@@ -73,6 +73,12 @@ for file in lib/warpfit/$plugin lib/warpfit/simulator/libcuda.so.1; do
   cp "$file" "$kit/$file"
 done
 
+if [ -f $built/twins.ptx ]; then
+  cp $built/twins.ptx $kit/lib/
+else
+  echo "$0: CUDA_HOME has no nvcc, so the loops have no twins in CUDA C" >&2
+fi
+
 # GCC's plugin lies beside the libgomp that the programs were linked with.
 system_loader=/lib64/ld-linux-x86-64.so.2
 libgomp=$(realpath "$($compiler -print-file-name=libgomp.so)")

@@ -75,6 +75,18 @@ same_problem (const struct row *a, const struct row *b)
   return strcmp (a->program, b->program) == 0 && strcmp (a->size, b->size) == 0;
 }
 
+static const struct warpfit_rules *
+rules_of (const struct row *row)
+{
+  static const struct warpfit_rules converted
+      = { .size = sizeof converted, .flags = WARPFIT_RULE_STRIDED_GRID };
+
+  if (strcmp (row->model, "spmd") == 0)
+    return &converted;
+  return strcmp (row->model, "openmp") == 0 ? warpfit_rules_gcc_openmp ()
+                                            : warpfit_rules_gcc_openacc ();
+}
+
 /* Judge the rows from FIRST up to END, which are of one program and size.  */
 
 static void
@@ -86,9 +98,7 @@ replay (const struct warpfit_device *device, const struct row *first,
                                    .static_shared = first->shared };
   struct warpfit_request request
       = { .size = sizeof request,
-          .rules = strcmp (first->model, "openmp") == 0
-                       ? warpfit_rules_gcc_openmp ()
-                       : warpfit_rules_gcc_openacc (),
+          .rules = rules_of (first),
           .workers = first->open_workers ? 0 : first->workers,
           .vector_length = first->vector,
           .shape = &first->shape };

@@ -8,7 +8,7 @@ case $LD_LIBRARY_PATH in
   */lib/warpfit:*) ours=true ;;
   *) ours=false ;;
 esac
-layer=$ours wrong=0
+layer=$ours wrong=0 reason=null
 
 if [ "$name" = truth ] || $ours; then
   case " $TROUBLE " in
@@ -16,12 +16,14 @@ if [ "$name" = truth ] || $ours; then
     *" $name:crash "*) printf 'bad \033[2J\377 news\n' >&2 && kill -ABRT $$ ;;
     *" $name:absent "*) echo 'no NVIDIA driver' >&2 && exit 77 ;;
     *" $name:wrong "*) wrong=1 ;;
+    *" $name:passes "*) [ "${WARPFIT_REWRITE-}" = 0 ] || wrong=1 ;;
+    *" $name:unlinked "*) reason='"not_linked"' ;;
     *" $name:bypass "*) layer=false ;;
   esac
 fi
 
 # Kill the runner when it starts the first program for the second time.
-if [ -n "${KILL_AT_SECOND-}" ] && [ "$name:$ours" = triad:true ]; then
+if [ -n "${KILL_AT_SECOND-}" ] && [ "$name:$ours" = triad-omp:true ]; then
   [ ! -e "$KILL_AT_SECOND" ] || kill -KILL $PPID
   : > "$KILL_AT_SECOND"
 fi
@@ -34,6 +36,11 @@ case $0:$1 in
     printf '"free_memory": 1073741824, "major": 9, "minor": 0, '
     printf '"warps_per_sm": 64, "blocks_per_sm": 32, "regs_per_sm": 65536, '
     echo '"smem_per_sm": 233472}'
+    exit 0
+    ;;
+  */truth:timings)
+    printf '{"what": "cuMemFree", "bytes": 256, "seconds": 3e-4, '
+    echo '"lower_quartile": 2e-4, "upper_quartile": 4e-4}'
     exit 0
     ;;
   */truth:*)
@@ -49,8 +56,9 @@ case $0:$1 in
 esac
 
 # A step takes 100 microseconds under warpfit and 400 under GCC's plugin.  But
-# sum takes only 95 under GCC's, and triad only 80 with 16 waves of gangs.
-# Without the rewrite a step takes 250.  The simulator rounds nbody differently.
+# dot-acc takes only 95 under GCC's, and triad-acc 80 with 16 waves of gangs.
+# It takes 125 with a pass off, and 250 with all.  A twin takes TWIN, or 95, and
+# 2 less if it goes first.  The simulator rounds nbody differently.
 gangs=8448 workers=1 time=100
 case ${WARPFIT_PIN-} in
   ?*)
@@ -59,11 +67,14 @@ case ${WARPFIT_PIN-} in
     ;;
 esac
 case $name:$ours:$gangs in
-  sum:false:*) time=95 ;;
+  dot-acc:false:*) time=95 ;;
   *:false:*) time=400 ;;
-  triad:true:67584) time=80 ;;
+  triad-acc:true:67584) time=80 ;;
 esac
+[ -z "${WARPFIT_NO_REWRITE-}" ] || time=125
 [ "${WARPFIT_REWRITE-}" != 0 ] || time=250
+twin=0
+[ -z "${KIT_TWINS-}" ] || twin=$((${TWIN:-95} - 2 * KIT_TWIN_FIRST))
 case $name:$LD_LIBRARY_PATH in
   nbody:*/simulator:*) digest=2 ;;
   *) digest=1 ;;
@@ -72,11 +83,22 @@ esac
 shift 2
 for bytes; do
   printf '{"bytes": %s, "traffic": 5e7, "seconds": %se-6, ' "$bytes" $time
-  printf '"iterations": 0, "digest": %s, ' $digest
+  printf '"iterations": 0, "digest": %s, "twin_seconds": %se-6, ' $digest $twin
   echo "\"checked\": 1, \"wrong\": $wrong, \"layer\": $layer}"
 done
-if [ -n "${WARPFIT_REPORT_FILE-}" ]; then
-  printf '{"kernels": [{"registers": 32, "static_shared": 0, "gangs": %s, %s}]}' \
-    "$gangs" "\"workers\": ${workers:-1}, \"vector_length\": 32" \
-    > "$WARPFIT_REPORT_FILE"
-fi
+[ -n "${WARPFIT_REPORT_FILE-}" ] || exit 0
+
+# A link takes 900 ms, or 30 if the cache has the program.
+[ -e "$CUDA_CACHE_PATH/$name" ] && link=0.03 || link=0.9
+: > "$CUDA_CACHE_PATH/$name"
+case $name in
+  dot-acc) passes='{"name": "sums"}, {"name": "pack"}' ;;
+  *) passes="{\"name\": \"sums\", \"reason\": $reason}" ;;
+esac
+{
+  printf '{"link_seconds": %s, "startup_seconds": 0.2, "kernels": [{' "$link"
+  printf '"registers": 32, "static_shared": 0, "gangs": %s, ' "$gangs"
+  printf '"workers": %s, "vector_length": 32, "passes": [' "${workers:-1}"
+  echo '{"name": "spmd", "reason": "nothing_to_do"}, {"name": "prune"},'
+  echo "$passes]}]}"
+} > "$WARPFIT_REPORT_FILE"

@@ -4,7 +4,8 @@
 
    For each size it takes at least WARM-STEPS steps that are not timed, times
    more for about SECONDS, and prints a line of JSON.  If SECONDS is zero it
-   takes exactly WARM-STEPS, so that two runs can be compared.  */
+   takes exactly WARM-STEPS, or one, so that two runs can be compared.  Only the
+   loop forms take less than 64 KiB.  */
 
 #include "harness.h"
 
@@ -30,18 +31,11 @@ enum
   MAX_SAMPLES = 9
 };
 
-/* The state of one size.  A sample is the mean time of a batch of steps, so
+/* The steps of one kernel.  A sample is the mean time of a batch of them, so
    that a cost which comes only now and then is counted.  */
 
-static struct
+struct series
 {
-  struct
-  {
-    void *start;
-    size_t size;
-  } arrays[MAX_ARRAYS];
-  int array_count;
-
   enum
   {
     NOT_BEGUN,
@@ -52,6 +46,21 @@ static struct
   long steps, batch_steps;
   double samples[MAX_SAMPLES];
   size_t sample_count;
+};
+
+/* The state of one size.  */
+
+static struct
+{
+  struct
+  {
+    void *start;
+    size_t size;
+  } arrays[MAX_ARRAYS];
+  int array_count;
+
+  struct series series[2]; /* The program's own, and its twin's.  */
+  bool twin;
   int64_t iterations, checked, wrong;
   uint32_t digest; /* Of the bits of every result.  */
 } run;
@@ -125,52 +134,59 @@ protect_arrays (int access)
    cut it short.  */
 
 static bool
-warm (double elapsed)
+warm (long steps, double elapsed)
 {
-  return (run.steps >= warm_steps && elapsed >= duration / 3)
-         || (run.steps >= 2 && elapsed >= 1 + 20 * duration);
+  return (steps >= warm_steps && elapsed >= duration / 3)
+         || (steps >= 2 && elapsed >= 1 + 20 * duration);
+}
+
+void
+kit_begin (bool twin)
+{
+  run.twin = twin;
 }
 
 bool
 kit_again (void)
 {
+  struct series *series = &run.series[run.twin];
   double now = wall_seconds ();
 
-  if (run.phase == NOT_BEGUN)
+  if (series->phase == NOT_BEGUN)
     {
       protect_arrays (PROT_NONE);
-      run.phase = WARMING;
+      series->phase = WARMING;
       return true;
     }
 
   /* The first step may have compiled the kernel.  */
-  if (++run.steps == 1)
-    run.phase_start = now;
-  if (duration == 0 && run.steps >= warm_steps)
+  if (++series->steps == 1)
+    series->phase_start = now;
+  if (duration == 0 && series->steps >= warm_steps)
     {
       protect_arrays (PROT_READ | PROT_WRITE);
       return false;
     }
-  if (run.phase == WARMING)
+  if (series->phase == WARMING)
     {
-      if (warm (now - run.phase_start))
+      if (warm (series->steps, now - series->phase_start))
         {
-          run.phase = TIMING;
-          run.phase_start = run.batch_start = now;
+          series->phase = TIMING;
+          series->phase_start = series->batch_start = now;
         }
       return true;
     }
 
-  run.batch_steps++;
-  if (now - run.batch_start < duration / MAX_SAMPLES)
+  series->batch_steps++;
+  if (now - series->batch_start < duration / MAX_SAMPLES)
     return true;
-  run.samples[run.sample_count++]
-      = (now - run.batch_start) / (double) run.batch_steps;
-  run.batch_start = now;
-  run.batch_steps = 0;
-  if (run.sample_count < MIN_SAMPLES
-      || (run.sample_count < MAX_SAMPLES
-          && now - run.phase_start < 2 * duration))
+  series->samples[series->sample_count++]
+      = (now - series->batch_start) / (double) series->batch_steps;
+  series->batch_start = now;
+  series->batch_steps = 0;
+  if (series->sample_count < MIN_SAMPLES
+      || (series->sample_count < MAX_SAMPLES
+          && now - series->phase_start < 2 * duration))
     return true;
   protect_arrays (PROT_READ | PROT_WRITE);
   return false;
@@ -184,8 +200,8 @@ kit_expect (double got, double wanted, double tolerance)
   memcpy (halves, &got, sizeof got);
   run.digest = (run.digest * 16777619 ^ halves[0]) * 16777619 ^ halves[1];
   if (!(fabs (got - wanted) <= tolerance) && run.wrong++ == 0)
-    fprintf (stderr, "result %" PRId64 " is %.17g, not %.17g\n", run.checked,
-             got, wanted);
+    fprintf (stderr, "%sresult %" PRId64 " is %.17g, not %.17g\n",
+             run.twin ? "the twin's " : "", run.checked, got, wanted);
   run.checked++;
 }
 
@@ -202,13 +218,16 @@ run_size (int64_t bytes)
 {
   memset (&run, 0, sizeof run);
   int64_t traffic = kit_program (bytes);
-  struct spread seconds = spread_of (run.samples, run.sample_count);
+  struct series *own = &run.series[0], *twin = &run.series[1];
+  struct spread seconds = spread_of (own->samples, own->sample_count);
 
   printf ("{\"bytes\": %" PRId64 ", \"traffic\": %" PRId64 ", \"steps\": %ld, "
           "\"seconds\": %.6e, \"low\": %.6e, \"high\": %.6e, "
+          "\"twin_seconds\": %.6e, \"gcc\": %d, "
           "\"iterations\": %" PRId64 ", \"digest\": %" PRIu32 ", "
           "\"checked\": %" PRId64 ", \"wrong\": %" PRId64 ", \"layer\": %s}\n",
-          bytes, traffic, run.steps, seconds.median, seconds.low, seconds.high,
+          bytes, traffic, own->steps, seconds.median, seconds.low, seconds.high,
+          spread_of (twin->samples, twin->sample_count).median, __GNUC__,
           run.iterations, run.digest, run.checked, run.wrong,
           dl_iterate_phdr (is_layer, NULL) ? "true" : "false");
   fflush (stdout);
@@ -235,8 +254,8 @@ main (int argc, char **argv)
     {
       int64_t bytes = strtoll (argv[i], NULL, 10);
 
-      if (bytes < 1 << 16 || bytes > INT32_MAX)
-        error (2, 0, "a size is from 65536 to %d bytes", INT32_MAX);
+      if (bytes < 0 || bytes > INT32_MAX)
+        error (2, 0, "a size is from 0 to %d bytes", INT32_MAX);
       right &= run_size (bytes);
     }
   return !right;

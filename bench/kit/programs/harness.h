@@ -27,10 +27,15 @@ double *kit_random_array (int64_t count);
 
 uint32_t kit_random (uint32_t bound);
 
-/* State the ITERATIONS of the loop that an OpenACC kernel divides among its
-   gangs.  A replay of the sweep gives them to the heuristic.  */
+/* State the ITERATIONS of the loop that the kernel divides among its gangs or
+   teams.  A replay of the sweep gives them to the heuristic.  */
 
 void kit_gang_loop (int64_t iterations);
+
+/* Begin a new series of steps: those of the program's TWIN in CUDA C, or its
+   own.  A program with no twin need not call this.  */
+
+void kit_begin (bool twin);
 
 /* Return whether to take another step, and time the steps.  From the first
    call to the last the host's arrays cannot be read or written, which proves

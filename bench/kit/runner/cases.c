@@ -11,13 +11,22 @@
 #define HEAVY "WARPFIT_SIM_REGISTERS=90"
 #define LITTLE_MEMORY "WARPFIT_SIM_MEMORY=2147483648"
 
+/* A converted kernel has no stacks, and none of the device's libgomp.  */
+#define UNCONVERTED "WARPFIT_NO_REWRITE=spmd"
+
 static const struct failure_case
 {
   const char *title, *program, *mode;
   const char *settings[3];
 } cases[] = {
-  { .title = "stacks on a full GPU", "stacks-omp", "full", { LITTLE_MEMORY } },
-  { .title = "stacks yield to data", "stacks-omp", "yield", { LITTLE_MEMORY } },
+  { .title = "stacks on a full GPU",
+    "stacks-omp",
+    "full",
+    { LITTLE_MEMORY, UNCONVERTED } },
+  { .title = "stacks yield to data",
+    "stacks-omp",
+    "yield",
+    { LITTLE_MEMORY, UNCONVERTED } },
   { .title = "num_workers(32), heavy body", "heavy-body", "", { HEAVY } },
   { .title = "num_workers(32), heavy callee", "heavy-callee", "", { HEAVY } },
   { .title = "num_workers(32), libm callee", "libm-callee", "", { HEAVY } },
@@ -30,6 +39,10 @@ static const struct failure_case
   { .title = "new thread, empty region", "thread-omp", "region" },
   { .title = "new thread, device copy", "thread-omp", "copy" },
   { .title = "many threads", "many-threads-omp", "" },
+  { .title = "many threads, unconverted",
+    "many-threads-omp",
+    "",
+    { UNCONVERTED } },
   { .title = "many queues", "queues", "" },
   { .title = "acc_shutdown", "shutdown", "" },
   { .title = "another context", "context-omp", "" },

@@ -20,7 +20,7 @@ run_pair (const struct program *program, struct pair *pair)
                          .plugin = OURS,
                          .settings = { "WARPFIT_SIM_EXECUTE=device" },
                          .reported = true,
-                         .one_step = true };
+                         .untimed = true };
 
   if (!time_program (&trial, &pair->on_gpu))
     return false;

@@ -9,7 +9,7 @@
 
 enum
 {
-  MOST_WORDS = 16
+  MOST_WORDS = 20
 };
 
 const char *const plugin_names[PLUGINS] = { "gcc", "warpfit" };
@@ -24,6 +24,7 @@ prepare_environment (void)
 
   /* The driver starts sooner with one GPU, and with a cache that works.  */
   setenv ("CUDA_VISIBLE_DEVICES", "0", 0);
+  unsetenv ("KIT_TWINS");
   unsetenv ("CUDA_LAUNCH_BLOCKING");
   unsetenv ("CUDA_CACHE_DISABLE");
   unsetenv ("CUDA_FORCE_PTX_JIT");

@@ -32,14 +32,19 @@ static struct part
   bool unwanted, begun, ended, cut_short;
 } parts[] = {
   { .name = "card", run_gpu, report_gpu, 1 },
-  { .name = "truth", run_truth, report_truth, 0.12 },
-  { .name = "speed", run_speed, report_speed, 0.28 },
-  { .name = "variants", run_variants, report_variants, 0.16 },
-  { .name = "cases", run_cases, report_cases, 0.25 },
-  { .name = "executor", run_executor, report_executor, 0.25 },
-  { .name = "newer-cases", run_cases, report_cases, 0.3, .build = 1 },
+  { .name = "results", run_results, report_results, 0.15 },
+  { .name = "twins", run_twins, report_twins, 0.2 },
+  { .name = "driver", run_driver, report_driver, 0.1 },
+  { .name = "truth", run_truth, report_truth, 0.15 },
+  { .name = "speed", run_speed, report_speed, 0.45 },
+  { .name = "variants", run_variants, report_variants, 0.35 },
+  { .name = "cases", run_cases, report_cases, 0.5 },
+  { .name = "newer-results", run_results, report_results, 0.5, .build = 1 },
+  { .name = "newer-twins", run_twins, report_twins, 0.5, .build = 1 },
+  { .name = "newer-cases", run_cases, report_cases, 0.5, .build = 1 },
+  { .name = "newer-speed", run_speed, report_speed, 0.5, .build = 1 },
+  { .name = "executor", run_executor, report_executor, 0.3 },
   { .name = "newer-executor", run_executor, report_executor, 0.3, .build = 1 },
-  { .name = "newer-speed", run_speed, report_speed, 0.7, .build = 1 },
   { .name = "tuned", run_tuned, report_tuned, 0.2 },
   { .name = "sweep", run_sweep, report_sweep, 0.95 },
   { .name = "hazards", run_hazards, report_hazards, 0.9, .unwanted = true },
@@ -62,14 +67,14 @@ next_round (struct rounds *rounds)
 {
   double now = wall_seconds (), last = now - rounds->start;
 
-  /* One figure alone has no range, so the first two rounds may borrow time from
-     later parts.  */
+  /* The first rounds may borrow time from later parts.  There are two, since
+     one figure alone has no range.  */
   if (rounds->begun == 0)
     {
       rounds->fair_deadline = kit.part_deadline;
       kit.part_deadline += (kit.deadline - kit.part_deadline) / 2;
     }
-  else if (rounds->begun >= 2
+  else if (rounds->begun >= (rounds->least ? rounds->least : 2)
            && (rounds->begun == rounds->most || kit.simulate
                || now + last >= rounds->fair_deadline))
     return false;
@@ -218,12 +223,13 @@ print_help (void)
       "Measure warpfit on this machine's first NVIDIA GPU.\n\n"
       "  --out DIR        a new folder for the results (kit-results)\n"
       "  --seconds N      the time to take at most (%d)\n"
-      "  --parts A,B      run only these of truth, speed, variants, cases,\n"
-      "                   executor, tuned, sweep and hazards; newer-speed,\n"
+      "  --parts A,B      run only these of results, twins, driver, truth,\n"
+      "                   speed, variants, cases, executor, tuned, sweep and\n"
+      "                   hazards; newer-results, newer-twins, newer-speed,\n"
       "                   newer-cases and newer-executor use the newer GCC\n"
       "  --simulate GPU   use the simulator, at small sizes\n\n"
-      "All parts but hazards run by default.  The sweep then has little\n"
-      "time, so make a second run with --parts tuned,sweep.\n\n"
+      "All parts but hazards run by default, the most telling first.  The\n"
+      "last have little time, so give them a run of their own.\n\n"
       "The status is 1 if anything failed.  A missed target of speed is\n"
       "no failure.\n",
       DEFAULT_SECONDS);
@@ -319,6 +325,26 @@ remove_entry (const char *path, const struct stat *status, int kind,
   return remove (path);
 }
 
+/* Show the verdicts of PART at once, since the run may be stopped.  */
+
+static void
+show_verdicts (const struct part *part)
+{
+  char *text;
+  size_t size;
+  FILE *out = open_memstream (&text, &size);
+
+  if (!out)
+    abort ();
+  kit.whole = part_is_whole (part->name);
+  json_decref (part->report (out));
+  fclose (out);
+  for (char *rest = text, *line; (line = strsep (&rest, "\n"));)
+    if (strncmp (line, "Target: ", 8) == 0)
+      fprintf (stderr, "       %s\n", line);
+  free (text);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -349,6 +375,7 @@ main (int argc, char **argv)
         if (running->cut_short && kit.simulated)
           fail ("finishing", "the time ran out");
         save ();
+        show_verdicts (running);
       }
   running = NULL;
   save ();

@@ -14,39 +14,58 @@
 #define VECTOR WARPFIT_LEVEL_VECTOR
 #define SHORT WARPFIT_SHAPE_SHORT_STEPS
 #define SUM (SHORT | WARPFIT_SHAPE_ATOMIC_FINISH)
-#define TEAMS                                                                  \
-  .flags = WARPFIT_SHAPE_MANY_WORKERS, .openmp = true, .open_workers = true
+#define LANES (GANG | WORKER | VECTOR)
+#define OPENMP CLASS_OPENMP, .openmp = true, .open_workers = true
+#define PLAIN CLASS_GANGS, GANG | VECTOR
+#define NESTED CLASS_WORKERS, GANG | WORKER, .open_workers = true
 
 /* The set and its classes were fixed before any was timed on a GPU.  Drop
-   none for its result.  */
+   none for its result.  Those that tell most come first.  */
 
 const struct program programs[PROGRAMS] = {
-  { .name = "triad", CLASS_GANGS, GANG | VECTOR, SHORT },
-  { .name = "jacobi2d", CLASS_WORKERS, GANG | WORKER, .open_workers = true },
-  { .name = "triad-omp", CLASS_OPENMP, TEAMS },
+  { .name = "triad-omp", OPENMP, .levels = LANES, .form = true },
+  { .name = "triad-acc", PLAIN, SHORT, .form = true },
+  { .name = "dot-omp", OPENMP, .levels = LANES, SUM, .form = true },
+  { .name = "dot-acc", PLAIN, SUM, .form = true },
+  { .name = "jacobi2d", NESTED },
   { .name = "timeloop", CLASS_LAUNCHES, GANG | VECTOR, SHORT },
-  { .name = "sum", CLASS_GANGS, GANG | VECTOR, SUM },
+  { .name = "stencil-omp", OPENMP, .levels = LANES, .form = true },
+  { .name = "matmul-omp", OPENMP, .levels = LANES, .form = true },
+  { .name = "rows-omp", OPENMP, .levels = GANG, .form = true },
+  { .name = "libm-omp", OPENMP, .form = true, .unswept = true },
+  { .name = "extremes-omp", OPENMP, .form = true, .unswept = true },
+  { .name = "normalize-omp", OPENMP, .form = true, .unswept = true },
+  { .name = "bins-omp", OPENMP, .form = true, .unswept = true },
+  { .name = "triad-simd", OPENMP, .form = true, .unswept = true },
+  { .name = "dot-simd", OPENMP, .form = true, .unswept = true },
+  { .name = "stencil-simd", OPENMP, .form = true, .unswept = true },
+  { .name = "triad-loop", OPENMP, .form = true, .unswept = true },
+  { .name = "stencil-acc", PLAIN, .form = true, .unswept = true },
+  { .name = "matmul-acc", PLAIN, .form = true, .unswept = true },
+  { .name = "libm-acc", PLAIN, .form = true, .unswept = true },
+  { .name = "extremes-acc", PLAIN, .form = true, .unswept = true },
   { .name = "nest", CLASS_SHAPES, GANG, .open_workers = true },
-  { .name = "jacobi3d", CLASS_WORKERS, GANG | WORKER, .open_workers = true },
-  { .name = "spmv", CLASS_WORKERS, GANG | WORKER, .open_workers = true },
-  { .name = "maximum-omp", CLASS_OPENMP, TEAMS },
-  { .name = "lattice", CLASS_WORKERS, GANG | WORKER, .open_workers = true },
-  { .name = "mesh", CLASS_GANGS, GANG | VECTOR },
-  { .name = "transpose", CLASS_WORKERS, GANG | WORKER, .open_workers = true },
-  { .name = "matmul-omp", CLASS_OPENMP, TEAMS },
-  { .name = "nbody", CLASS_GANGS, GANG | VECTOR },
+  { .name = "jacobi3d", NESTED },
+  { .name = "spmv", NESTED },
+  { .name = "lattice", NESTED, .varied = true, .register_cap = 64 },
+  { .name = "mesh", PLAIN, .varied = true },
+  { .name = "transpose", NESTED },
+  { .name = "matmul-fortran", OPENMP, .unswept = true },
+  { .name = "nbody", PLAIN },
   { .name = "timeloop-async", CLASS_LAUNCHES, GANG | VECTOR, SHORT },
-  { .name = "triad-workers",
-    CLASS_SHAPES,
-    GANG | WORKER | VECTOR,
-    SHORT,
-    .open_workers = true },
   { .name = "short", CLASS_SHAPES, GANG | VECTOR, SHORT },
-  { .name = "short-sum", CLASS_SHAPES, GANG | VECTOR, SUM },
-  { .name = "sum-float", CLASS_SHAPES, GANG | VECTOR, SUM },
-  { .name = "sum-omp", CLASS_SHAPES, TEAMS },
-  { .name = "crowded-omp", CLASS_SHAPES, TEAMS },
-  { .name = "bare-omp", CLASS_SHAPES, .openmp = true, .one_thread = true },
+  { .name = "short-sum", CLASS_SHAPES, GANG | VECTOR, SUM, .varied = true },
+  { .name = "bare-omp", CLASS_SHAPES, .openmp = true, .unswept = true },
+};
+
+/* The iterations of a trial with odd sizes.  The last is several waves of any
+   GPU's threads, and is left out on the simulator.  */
+
+static const long odd_counts[] = { 0, 1, 31, 33, 129, 1000, 9001, 1500001 };
+
+enum
+{
+  ITERATION_BYTES = 24
 };
 
 const char *const size_names[SIZES] = { "small", "large" };
@@ -80,23 +99,56 @@ size_in_bytes (enum size size)
   return bytes;
 }
 
-/* Read the usual sizes of the program's one kernel from warpfit's report in the
-   file NAME, and remove the file.  */
+/* Store the passes that applied to KERNEL, of a report, in TIMING.  Return what
+   is wrong with them, or null.  */
 
-static bool
-read_geometry (const char *name, struct geometry *geometry)
+static const char *
+read_passes (const json_t *kernel, struct timing *timing)
 {
-  json_t *report = json_load_file (name, 0, NULL);
-  bool found
-      = json_unpack (report, "{s[{si si si si si}]}", "kernels", "registers",
-                     &geometry->registers, "static_shared", &geometry->shared,
-                     "gangs", &geometry->gangs, "workers", &geometry->workers,
-                     "vector_length", &geometry->vector)
-        == 0;
+  char *list = timing->passes;
+  json_t *pass;
+  size_t index;
 
-  json_decref (report);
-  unlink (name);
-  return found;
+  *list = '\0';
+  json_array_foreach (json_object_get (kernel, "passes"), index, pass)
+  {
+    const char *name = json_string_value (json_object_get (pass, "name"));
+    const char *reason = json_string_value (json_object_get (pass, "reason"));
+    size_t used = strlen (list);
+
+    /* The kernel ran as GCC wrote it, so its figures are not the passes'.  */
+    if (reason && strcmp (reason, "not_linked") == 0)
+      return "the driver would not link the changed code";
+    if (name && !reason)
+      snprintf (list + used, sizeof timing->passes - used, "%s%s",
+                used ? "," : "", name);
+  }
+  return NULL;
+}
+
+/* Store what warpfit's REPORT says of the one kernel of TRIAL.  Return what is
+   wrong with it, or null.  */
+
+static const char *
+read_report (const json_t *report, const struct trial *trial,
+             struct timing *timing)
+{
+  json_t *kernel = json_array_get (json_object_get (report, "kernels"), 0);
+  struct geometry geometry;
+
+  if (json_unpack (kernel, "{si si si si si}", "registers", &geometry.registers,
+                   "static_shared", &geometry.shared, "gangs", &geometry.gangs,
+                   "workers", &geometry.workers, "vector_length",
+                   &geometry.vector)
+      != 0)
+    return "warpfit's report shows no launch";
+  for (enum size size = trial->first; size <= trial->last; size++)
+    timing->geometry[size] = geometry;
+  timing->link_seconds
+      = json_number_value (json_object_get (report, "link_seconds"));
+  timing->startup_seconds
+      = json_number_value (json_object_get (report, "startup_seconds"));
+  return read_passes (kernel, timing);
 }
 
 /* Store the figures of the harness's line OBJECT, for SIZE.  Return what is
@@ -120,31 +172,56 @@ read_figures (json_t *object, enum plugin plugin, enum size size,
   if (layer != (plugin == OURS))
     return "the wrong plugin ran";
   timing->seconds[size] = seconds;
+  timing->twin_seconds[size]
+      = json_number_value (json_object_get (object, "twin_seconds"));
   timing->traffic[size] = traffic;
   timing->iterations[size] = iterations;
   return NULL;
 }
 
+static size_t
+size_count (const struct trial *trial)
+{
+  return trial->odd_sizes ? COUNT_OF (odd_counts) - (kit.simulate != NULL)
+                          : trial->last - trial->first + 1;
+}
+
 static struct child
 launch_trial (const struct trial *trial)
 {
-  char path[64], warm[16], bytes[SIZES][24];
-  const char *seconds = trial->one_step ? "0" : kit.simulate ? "0.002" : "0.06";
-  const char *argv[4 + SIZES] = { path, seconds, warm };
+  char path[64], warm[16], bytes[COUNT_OF (odd_counts)][24];
+  const char *seconds = trial->untimed ? "0" : kit.simulate ? "0.002" : "0.06";
+  const char *argv[4 + COUNT_OF (bytes)] = { path, seconds, warm };
   const char *settings[2 + COUNT_OF (trial->settings)]
       = { "WARPFIT_REPORT=untimed", "WARPFIT_REPORT_FILE=" REPORT_FILE };
 
   snprintf (path, sizeof path, "%s/programs/%s", kit.builds[kit.build].name,
             trial->program->name);
   snprintf (warm, sizeof warm, "%d", trial->warm_steps);
-  for (enum size size = trial->first; size <= trial->last; size++)
+  for (unsigned i = 0; i < size_count (trial); i++)
     {
-      snprintf (bytes[size], sizeof *bytes, "%ld", size_in_bytes (size));
-      argv[3 + size - trial->first] = bytes[size];
+      snprintf (bytes[i], sizeof *bytes, "%ld",
+                trial->odd_sizes ? odd_counts[i] * ITERATION_BYTES
+                                 : size_in_bytes (trial->first + i));
+      argv[3 + i] = bytes[i];
     }
   memcpy (settings + 2, trial->settings, sizeof trial->settings);
   return launch (trial->plugin, trial->on_simulator, argv,
                  trial->reported ? settings : settings + 2);
+}
+
+/* Return the setting that a failure of TRIAL names, or null.  */
+
+static const char *
+telling_setting (const struct trial *trial)
+{
+  const char *const *setting = trial->settings;
+
+  while (*setting
+         && (strncmp (*setting, "WARPFIT_", 8) != 0
+             || strncmp (*setting, "WARPFIT_SIM_", 12) == 0))
+    setting++;
+  return *setting;
 }
 
 bool
@@ -152,18 +229,15 @@ time_program (const struct trial *trial, struct timing *timing)
 {
   struct child child = launch_trial (trial);
   json_t *objects = objects_from (&child);
-  struct geometry geometry = { 0 };
-  const char *setting = trial->settings[0], *wrong = NULL;
-  bool reported = read_geometry (REPORT_FILE, &geometry);
+  json_t *report = json_load_file (REPORT_FILE, 0, NULL);
+  const char *setting = telling_setting (trial), *wrong = NULL;
 
-  for (enum size size = trial->first; size <= trial->last && !wrong; size++)
-    {
-      wrong = read_figures (json_array_get (objects, size - trial->first),
-                            trial->plugin, size, timing);
-      timing->geometry[size] = geometry;
-    }
-  if (!wrong && trial->reported && !reported)
-    wrong = "warpfit's report shows no launch";
+  unlink (REPORT_FILE);
+  for (unsigned i = 0; i < size_count (trial) && !wrong; i++)
+    wrong = read_figures (json_array_get (objects, i), trial->plugin,
+                          trial->first + (trial->odd_sizes ? 0 : i), timing);
+  if (!wrong && trial->reported)
+    wrong = read_report (report, trial, timing);
 
   char *what = text_of ("%s, plugin %s%s%s%s", trial->program->name,
                         plugin_names[trial->plugin], setting ? ", " : "",
@@ -174,7 +248,12 @@ time_program (const struct trial *trial, struct timing *timing)
     fail_child (what, &child);
   else if (wrong)
     fail (what, wrong);
+
+  /* A run that failed at one size has no time at any.  */
+  for (enum size size = trial->first; size <= trial->last && !sound; size++)
+    timing->seconds[size] = timing->twin_seconds[size] = 0;
   free (what);
+  json_decref (report);
   json_decref (objects);
   child_free (&child);
   return sound;

@@ -54,6 +54,12 @@ extern struct kit
 
 void run_gpu (void);
 json_t *report_gpu (FILE *out);
+void run_results (void);
+json_t *report_results (FILE *out);
+void run_twins (void);
+json_t *report_twins (FILE *out);
+void run_driver (void);
+json_t *report_driver (FILE *out);
 void run_truth (void);
 json_t *report_truth (FILE *out);
 void run_hazards (void);
@@ -93,16 +99,17 @@ bool part_is_whole (const char *name);
 
 bool is_known_gpu (const char *name, bool complain);
 
-/* A part that repeats its measurements.  Set MOST, and leave the rest zero.  */
+/* A part that repeats its measurements.  Set MOST and perhaps LEAST,
+   which is otherwise 2, and leave the rest zero.  */
 
 struct rounds
 {
-  int most, begun, index;
+  int least, most, begun, index;
   double start, fair_deadline;
 };
 
 /* Return whether to make another of ROUNDS, and if so set its index.  The part
-   counts as cut short if there is no time for two.  */
+   counts as cut short if there is no time for the least.  */
 
 bool next_round (struct rounds *rounds);
 
@@ -211,12 +218,15 @@ struct program
 
   bool openmp;
   bool open_workers; /* The runtime chooses its workers or threads.  */
-  bool one_thread;   /* It has no sizes to sweep or tune.  */
+  bool form;         /* It is a loop form, which has a twin.  */
+  bool varied;       /* It is timed with passes off, though it is no form.  */
+  bool unswept;      /* Neither the sweep nor the tuner takes it.  */
+  unsigned register_cap; /* It is also timed under this cap.  */
 };
 
 enum
 {
-  PROGRAMS = 22
+  PROGRAMS = 33
 };
 
 extern const struct program programs[PROGRAMS];
@@ -229,11 +239,12 @@ struct trial
 {
   const struct program *program;
   enum plugin plugin;
-  const char *settings[3]; /* NAME=VALUE, up to a null.  */
+  const char *settings[4]; /* NAME=VALUE, up to a null.  */
   enum size first, last;
   int warm_steps;
-  bool reported; /* Ask warpfit for the sizes that it launched.  */
-  bool one_step; /* Take one step, and do not time it.  */
+  bool reported;  /* Ask warpfit for the sizes that it launched.  */
+  bool untimed;   /* Take only the warm steps, or one.  */
+  bool odd_sizes; /* Run a loop form at many sizes, which all count as FIRST. */
   bool on_simulator;
 };
 
@@ -247,13 +258,17 @@ struct geometry
 
 struct timing
 {
-  double seconds[SIZES];    /* For a step.  */
+  double seconds[SIZES]; /* For a step.  */
+  double twin_seconds[SIZES];
   double traffic[SIZES];    /* Bytes that a step moves.  */
   double iterations[SIZES]; /* Of the gang loop.  */
   double digest;            /* Of the results at the last size.  */
 
-  /* If it was reported: the sizes that most of the process's launches had.  */
+  /* If it was reported: the sizes that most of the process's launches had, the
+     passes that applied, with commas between, and a real driver's times.  */
   struct geometry geometry[SIZES];
+  char passes[64];
+  double link_seconds, startup_seconds;
 };
 
 long size_in_bytes (enum size size);
@@ -267,6 +282,12 @@ bool time_program (const struct trial *trial, struct timing *timing);
 /* Return the best time of program INDEX in the sweep, or zero.  */
 
 double best_swept (size_t index, enum size size);
+
+/* truth.c.  */
+
+/* Run the probe NAME of bin/truth.  */
+
+struct child launch_probe (const char *name);
 
 /* cases.c.  */
 

@@ -72,8 +72,7 @@ pin_for (const struct warpfit_device *device, size_t index, struct point point,
   const struct geometry *first = &sweep->timings[0].geometry[LARGE];
   bool open = programs[index].open_workers;
 
-  /* An OpenMP grid is cut to one wave, even if it is pinned.  */
-  if ((point.workers && !open) || (programs[index].openmp && point.waves > 1))
+  if (point.workers && !open)
     return false;
   if (!point.workers)
     point.workers = first->workers;
@@ -148,7 +147,7 @@ run_point (const struct warpfit_device *device, size_t index,
                          .reported = true };
 
   /* A program that hangs would do so again, and take the others' time.  */
-  if (sweep->broken || programs[index].one_thread
+  if (sweep->broken || programs[index].unswept
       || (pinned && !pin_for (device, index, point, pin, sizeof pin))
       || !time_left ())
     return;
@@ -202,6 +201,16 @@ best_swept (size_t index, enum size size)
              : 0;
 }
 
+/* Return the name of the rules that gave PROGRAM the sizes of TIMING.  */
+
+static const char *
+model_name (const struct program *program, const struct timing *timing)
+{
+  if (strstr (timing->passes, "spmd"))
+    return "spmd";
+  return program->openmp ? "openmp" : "openacc";
+}
+
 /* Write the points of program INDEX at SIZE to TABLE, and return them.  */
 
 static json_t *
@@ -217,11 +226,10 @@ list_points (FILE *table, size_t index, enum size size)
 
       fprintf (table,
                "%s\t%s\t%s\t%u\t%u\t%u\t%u\t%u\t%u\t%.6e\t%.0f\t%u\t%u\n",
-               program->name, size_names[size],
-               program->openmp ? "openmp" : "openacc", at->registers,
-               at->shared, program->open_workers, at->gangs, at->workers,
-               at->vector, timing->seconds[size], timing->iterations[size],
-               program->levels, program->flags);
+               program->name, size_names[size], model_name (program, timing),
+               at->registers, at->shared, program->open_workers, at->gangs,
+               at->workers, at->vector, timing->seconds[size],
+               timing->iterations[size], program->levels, program->flags);
       json_array_append_new (
           list, json_pack ("{sI sI sf}", "gangs", (json_int_t) at->gangs,
                            "workers", (json_int_t) at->workers, "seconds",
@@ -269,7 +277,7 @@ report_sweep (FILE *out)
         const struct timing *first = sweep->timings;
         const struct timing *best = best_timing (sweep, size);
 
-        missing |= best_swept (i, size) == 0 && !programs[i].one_thread;
+        missing |= best_swept (i, size) == 0 && !programs[i].unswept;
         if (sweep->count == 0)
           continue;
 

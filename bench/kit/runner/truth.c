@@ -7,7 +7,7 @@
 
 static json_t *truths, *hazards;
 
-static struct child
+struct child
 launch_probe (const char *name)
 {
   /* The simulator then gives each kernel as many as its .maxnreg allows.  */

@@ -22,7 +22,7 @@ run_tuned (void)
   for (int size = LARGE; size >= SMALL; size--)
     for (size_t i = 0; i < PROGRAMS && time_left (); i++)
       {
-        if (programs[i].one_thread)
+        if (programs[i].unswept)
           continue;
 
         /* One step of a time loop is launches enough.  */
@@ -63,7 +63,7 @@ report_tuned (FILE *out)
         double over = best > 0 ? seconds / best : 0;
         char figure[32] = "-";
 
-        missing |= over == 0 && !programs[i].one_thread;
+        missing |= over == 0 && !programs[i].unswept;
         if (seconds == 0)
           continue;
         if (over > 0)

@@ -103,7 +103,7 @@ main (int argc, char **argv)
     { "errors", probe_errors },     { "modules", probe_modules },
     { "cubins", probe_cubins },     { "grid", probe_grid },
     { "overrun", probe_overrun },   { "local", probe_local },
-    { "barriers", probe_barriers },
+    { "barriers", probe_barriers }, { "timings", probe_timings },
   };
   static struct warpfit_context *context;
   CUcontext cuda_context;

@@ -33,6 +33,10 @@ void probe_grid (void);
 void probe_local (void);
 void probe_overrun (void);
 
+/* This prints the times of calls instead.  */
+
+void probe_timings (void);
+
 enum verdict
 {
   REFUTED,
