@@ -323,6 +323,12 @@ wf_sim_show_defect (const struct wf_defect *defect,
       || !is_first (defect, places))
     return;
 
+  /* GCC may copy a variable into and out of each team.  */
+  if ((defect->kind == WF_DEFECT_RACE || defect->kind == WF_DEFECT_SAME_VALUE)
+      && wf_sim_is_openmp_directive (places[0])
+      && wf_sim_is_openmp_directive (places[1]))
+    return;
+
   struct named_array named
       = name_array (defect->array, places[0],
                     defect->kind == WF_DEFECT_DROPPED

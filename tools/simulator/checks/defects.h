@@ -43,6 +43,10 @@ void wf_sim_watch_exit_status (void);
 
 struct wf_place wf_sim_directive_at (uintptr_t address, const char *spelling);
 
+/* Return whether the source has an OpenMP directive at PLACE.  */
+
+bool wf_sim_is_openmp_directive (struct wf_place place);
+
 /* Return the name of ARRAY, to be freed, or null.  DIRECTIVE mapped it, and the
    line USE reads it or STORES to it.  */
 

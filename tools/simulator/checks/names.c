@@ -7,6 +7,7 @@
 #include "support/symbols.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,6 +63,19 @@ read_statement (struct wf_place place)
   if (in)
     fclose (in);
   return statement;
+}
+
+bool
+wf_sim_is_openmp_directive (struct wf_place place)
+{
+  char *statement = read_statement (place);
+  bool found = statement
+               && fnmatch ("*([[:blank:]])@(#*( )pragma+( )|[c*!]$)omp *",
+                           statement, FNM_EXTMATCH | FNM_CASEFOLD)
+                      == 0;
+
+  free (statement);
+  return found;
 }
 
 /* Return the direction of the clause or map type WORD, or -1.  */
