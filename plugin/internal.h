@@ -11,6 +11,7 @@
    users.  */
 #include "support/arithmetic.h"
 #include "support/array.h"
+#include "support/function-name.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -26,15 +27,12 @@
 #include "launch/gcc-choice.h"
 #include "launch/gcc-request.h"
 
-/* What the PTX of GCC's kernels shows, the findings that follow, and the
-   kernels' names in the source.  */
-#include "code/code.h"
-#include "code/findings.h"
-#include "code/function-name.h"
-#include "code/shape.h"
-#include "code/unreduced.h"
+/* The passes over GCC's PTX, what it shows of each kernel, and the findings
+   that follow.  */
+#include "findings/findings.h"
 #include "passes/passes.h"
 #include "shape/remapped.h"
+#include "shape/shape.h"
 
 /* The report of a run: its data, and its text and JSON.  */
 #include "report/phrases.h"

@@ -88,7 +88,10 @@ visit (struct wf_reach *reach, struct wf_ir_symbol *symbol)
   for (; symbol && !reach->reached[symbol->id]; symbol = wf_ir_resolve (symbol))
     {
       reach->reached[symbol->id] = true;
-      if (symbol->defined)
+      if (symbol->defined
+          && (!reach->program_functions
+              || (symbol->object->is_program
+                  && symbol->kind == WF_IR_FUNCTION)))
         reach->found[reach->count++] = symbol;
     }
 }

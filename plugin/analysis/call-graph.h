@@ -18,7 +18,8 @@ struct wf_ir_symbol **wf_references (struct wf_ir_symbol *symbol,
 struct wf_reach
 {
   struct wf_ir *ir;
-  bool *reached; /* By id.  Declarations are reached too.  */
+  bool program_functions; /* Find nothing else: no library, and no variable.  */
+  bool *reached;          /* By id.  Declarations are reached too.  */
 
   /* The definitions that were reached, in the order of their finding.  */
   struct wf_ir_symbol **found;

@@ -28,6 +28,18 @@ wf_expression_append (struct wf_ir_expression *expression,
   return (int) expression->count++;
 }
 
+bool
+wf_expression_same (const struct wf_ir_expression *a,
+                    const struct wf_ir_expression *b)
+{
+  struct wf_ir_expression both = *a;
+
+  for (uint32_t i = 0; i < b->count; i++)
+    if (wf_expression_append (&both, b->steps[i]) != (int) i)
+      return false;
+  return a->count == b->count;
+}
+
 static bool
 may_store (const struct wf_ir_insn *insn)
 {

@@ -56,6 +56,9 @@ int wf_expression_of (struct wf_ir_expression *expression,
 int wf_expression_append (struct wf_ir_expression *expression,
                           struct wf_expression_step step);
 
+bool wf_expression_same (const struct wf_ir_expression *a,
+                         const struct wf_ir_expression *b);
+
 /* Store the value of EXPRESSION in *VALUE, or return false if it is unknown.
    MEMORY may be null.  This allocates nothing.  */
 

@@ -129,8 +129,7 @@ match_preparation (struct sum_matcher *matcher, const struct wf_ir_insn *insn)
 {
   bool from_guess = false;
 
-  if (wf_ir_op (insn) >= WF_IR_OPEN || wf_ir_op (insn) == WF_IR_MEMBAR
-      || wf_ir_op (insn) == WF_IR_PHI)
+  if (wf_ir_op (insn) >= WF_IR_OPEN || wf_ir_op (insn) == WF_IR_MEMBAR)
     return true;
   if (wf_has_effect (insn) || wf_ir_is_guarded (insn) || insn->results != 1)
     return false;
@@ -213,7 +212,6 @@ is_broadcast (const struct wf_ir_insn *insn)
 {
   return (wf_ir_op (insn) == WF_IR_SHFL && insn->results == 1
           && insn->opcode->modifiers & WF_IR_INDEXED)
-         || wf_ir_op (insn) == WF_IR_MERGE
          || (wf_ir_op (insn) == WF_IR_MOV && insn->count == 3
              && insn->opcode->vector == 1);
 }
@@ -242,8 +240,7 @@ match_retry (struct sum_matcher *matcher, struct wf_ir_insn *insn)
   const struct wf_ir_operand *address = wf_ir_address (insn);
   enum wf_ir_op op = wf_ir_op (insn);
 
-  if (op >= WF_IR_OPEN || op == WF_IR_BAR || op == WF_IR_MEMBAR
-      || op == WF_IR_PHI)
+  if (op >= WF_IR_OPEN || op == WF_IR_BAR || op == WF_IR_MEMBAR)
     return true;
   if (is_broadcast (insn))
     return match_broadcast (matcher, insn);
@@ -282,21 +279,6 @@ follow_branch (struct sum_matcher *matcher, const struct wf_ir_block *block)
   return wf_ir_successor (block, (role == ONE) == guard->negated);
 }
 
-static bool
-enter_block (struct sum_matcher *matcher, const struct wf_ir_block *from,
-             const struct wf_ir_block *block)
-{
-  WF_EACH_PHI (phi, block)
-    {
-      const struct wf_ir_operand *input = wf_ir_phi_input (phi, from);
-
-      if (!wf_same_value (input, phi->operands)
-          && !set (matcher, phi, 0, use (matcher, input)))
-        return false;
-    }
-  return true;
-}
-
 /* Return whether a wrong guess comes back to the start of its block, and only
    because it was wrong.  */
 
@@ -311,7 +293,7 @@ comes_back (struct sum_matcher *matcher)
         {
           struct wf_ir_block *next = follow_branch (matcher, insn->block);
 
-          if (!next || !enter_block (matcher, insn->block, next))
+          if (!next)
             return false;
           if (next == matcher->sum->cas->block)
             return matcher->tested && matcher->sum->test;

@@ -41,7 +41,7 @@ wf_is_cas (const struct wf_ir_insn *insn)
 
 /* Return whether CAS is in such a loop, where a wrong guess has no effect but
    to correct it.  If so, fill *SUM.  The CFG has been analyzed, and the body
-   may be in SSA form or not.  */
+   is not in SSA form.  */
 
 bool wf_match_sum_loop (struct wf_ir_insn *cas, struct wf_sum_loop *sum);
 

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "code/code.h"
+#include "ptx/ir.h"
 #include "cuda.h"
 
 enum wf_axis

@@ -133,7 +133,10 @@ struct wf_pass_kernel
 
   /* The passes fill the rest.  */
   struct wf_remark remarks[WF_PASSES];
-  uint32_t sums; /* The compare-and-swap loops that became atomic additions.  */
+
+  /* The compare-and-swap loops that became atomic additions, and how many of
+     those add doubles.  */
+  uint32_t sums, double_sums;
 
   /* These describe a kernel whose MAPPING is not GCC's.  Its blocks are 32
      lanes wide, and it ignores its last two parameters.  */

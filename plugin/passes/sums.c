@@ -18,7 +18,7 @@
 
 struct sum_outcome
 {
-  uint32_t sums;
+  uint32_t sums, double_sums;
   struct wf_remark remark; /* On the first loop that is left.  */
 };
 
@@ -151,7 +151,6 @@ rewrite_function (const struct wf_pass_run *run, struct wf_ir_symbol *function,
   struct wf_ir_body *body = old ? wf_ir_copy (old, &run->ir->work) : NULL;
   const struct wf_ir_insn *culprit;
   struct wf_sum_loop sum;
-  bool doubles = false;
 
   if (!body)
     {
@@ -172,7 +171,7 @@ rewrite_function (const struct wf_pass_run *run, struct wf_ir_symbol *function,
                wf_ir_source (function, insn->location));
       else
         {
-          doubles |= sum.add->opcode->type == WF_IR_F64;
+          outcome->double_sums += sum.add->opcode->type == WF_IR_F64;
           rewrite (body, &sum);
           outcome->sums++;
           break;
@@ -183,7 +182,7 @@ rewrite_function (const struct wf_pass_run *run, struct wf_ir_symbol *function,
         = (struct sum_outcome){ .remark.reason = WF_REASON_NOT_UNDERSTOOD };
   if (outcome->sums)
     function->edited = body;
-  if (outcome->sums && doubles && function->object->least_target < 60)
+  if (outcome->double_sums && function->object->least_target < 60)
     function->object->least_target = 60;
 }
 
@@ -220,6 +219,7 @@ tell_kernels (struct wf_pass_run *run, const struct sum_outcome *outcomes)
           const struct sum_outcome *outcome = &outcomes[reach.found[k]->id];
 
           kernel->sums += outcome->sums;
+          kernel->double_sums += outcome->double_sums;
           if (!remark->reason)
             *remark = outcome->remark;
         }

@@ -227,31 +227,34 @@ lower_insn (struct lowering *lowering, struct wf_ir_insn *insn)
   return true;
 }
 
-struct wf_ir_body *
-wf_ssa_enter (struct wf_ir_symbol *function, struct wf_arena *arena)
+bool
+wf_ssa_convert (struct wf_ir_body *body)
 {
-  const struct wf_ir_body *source
-      = function->edited ? function->edited : wf_ir_body (function);
-
-  if (!source)
-    return NULL;
-
-  struct wf_ir_body *body = wf_ir_copy (source, arena);
   struct lowering lowering
-      = { body, WF_NEW (arena, struct wf_ir_reg **, body->reg_ids),
-          WF_NEW (arena, struct wf_ir_reg *, body->symbol_count) };
+      = { body, WF_NEW (body->arena, struct wf_ir_reg **, body->reg_ids),
+          WF_NEW (body->arena, struct wf_ir_reg *, body->symbol_count) };
 
-  if (!source->lowered)
+  if (!body->lowered)
     WF_EACH_BLOCK (block, body)
       WF_EACH_INSN (insn, block)
         if (!lower_insn (&lowering, insn))
-          return NULL;
-  if (!source->ssa)
+          return false;
+  if (!body->ssa)
     WF_EACH_BLOCK (block, body)
       WF_EACH_INSN (insn, block)
         lower_guard (body, insn);
   body->lowered = body->ssa = true;
   wf_ssa_repair (body);
   wf_remove_dead_code (body);
-  return body;
+  return true;
+}
+
+struct wf_ir_body *
+wf_ssa_enter (struct wf_ir_symbol *function, struct wf_arena *arena)
+{
+  const struct wf_ir_body *source
+      = function->edited ? function->edited : wf_ir_body (function);
+  struct wf_ir_body *body = source ? wf_ir_copy (source, arena) : NULL;
+
+  return body && wf_ssa_convert (body) ? body : NULL;
 }

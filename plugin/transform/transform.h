@@ -1,6 +1,6 @@
 /* The changes that passes have in common.  Each keeps the meaning of the body
-   for every thread.  All but wf_ssa_enter need SSA form.  None needs the CFG to
-   have been analyzed, unless it says so.  */
+   for every thread.  All but the first two need SSA form.  None needs the CFG
+   to have been analyzed, unless it says so.  */
 
 #ifndef WF_TRANSFORM_H
 #define WF_TRANSFORM_H
@@ -19,6 +19,11 @@
 
 struct wf_ir_body *wf_ssa_enter (struct wf_ir_symbol *function,
                                  struct wf_arena *arena);
+
+/* Likewise for BODY itself, which is a copy.  If that fails, it is of no
+   further use.  */
+
+bool wf_ssa_convert (struct wf_ir_body *body);
 
 /* Restore SSA form in BODY, where registers have been written more than once,
    or on only some of the paths to a use.  This drops the blocks that cannot be

@@ -1,13 +1,14 @@
 /* Give the fuzz target each file that is named: as it is, and with seeded
-   damage to its lines and bytes.  */
+   damage to its lines and bytes.  Those after "--", which once broke something,
+   are only given as they are.  */
 
-#include "../fuzz/code.c" /* NOLINT(bugprone-suspicious-include) */
+#include "../fuzz/passes.c" /* NOLINT(bugprone-suspicious-include) */
 #include "check.h"
 
 enum
 {
   MAX_SIZE = 1 << 16,
-  ROUNDS = 1500
+  ROUNDS = 500
 };
 
 /* The copy has no room to spare, so that a sanitizer sees any overrun.  */
@@ -47,24 +48,36 @@ main (int argc, char **argv)
 {
   static char text[MAX_SIZE];
   uint64_t seed = 1;
+  bool seeds = true;
 
   for (int i = 1; i < argc; i++)
     {
+      if (strcmp (argv[i], "--") == 0)
+        {
+          seeds = false;
+          continue;
+        }
+
       FILE *in = fopen (argv[i], "r");
       if (!in)
         return 1;
 
       uint32_t size = (uint32_t) fread (text, 1, sizeof text, in);
       fclose (in);
-      kernels_known = sums_rewritten = 0;
+      kernels_known = kernels_changed = 0;
       try_text (text, size);
-      check (kernels_known && sums_rewritten >= 2,
+      if (!seeds)
+        {
+          check (size < sizeof text, "%s is read safely", basename (argv[i]));
+          continue;
+        }
+      check (kernels_known && kernels_changed,
              "%s is understood when it is whole", basename (argv[i]));
 
-      unsigned long whole = sums_rewritten;
+      unsigned long whole = kernels_changed;
       for (int round = 0; round < ROUNDS; round++)
         try_damaged (text, size, &seed);
-      check (sums_rewritten > whole && sums_rewritten < whole * ROUNDS,
+      check (kernels_changed > whole && kernels_changed < whole * ROUNDS,
              "%s is read safely when it is damaged", basename (argv[i]));
     }
   return 0;

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "code/shape.h"
+#include "shape/shape.h"
 #include "libgomp/abi.h"
 
 enum
@@ -44,6 +44,23 @@ print_clause (const char *key, struct wf_clause clause)
     printf (" %s=%u", key, clause.value);
 }
 
+/* Return what the pass for sums makes of the kernel NAME for TARGET.  */
+
+static struct wf_pass_kernel
+rewritten (struct wf_code *code, const char *name, uint32_t target)
+{
+  struct wf_pass_kernel kernel = { .name = name };
+  struct wf_pass_run run = { .ir = code->ir,
+                             .target = target,
+                             .disabled = ~(1u << WF_PASS_SUMS),
+                             .kernels = &kernel,
+                             .kernel_count = 1 };
+
+  if (!wf_run_passes (&run))
+    abort ();
+  return kernel;
+}
+
 static void
 describe (struct wf_code *code, const struct wf_gomp_kernel *kernel)
 {
@@ -52,6 +69,8 @@ describe (struct wf_code *code, const struct wf_gomp_kernel *kernel)
   struct wf_compiled_sizes sizes
       = { kernel->dim[WF_GANG], kernel->dim[WF_WORKER],
           kernel->dim[WF_VECTOR] };
+  struct wf_pass_kernel sm_50 = rewritten (code, kernel->name, 50);
+  struct wf_pass_kernel sm_60 = rewritten (code, kernel->name, 60);
   struct wf_shape shape;
 
   wf_code_shape (code, kernel->name, sizes, &shape);
@@ -59,16 +78,15 @@ describe (struct wf_code *code, const struct wf_gomp_kernel *kernel)
   print_levels ("levels", shape.levels);
   print_levels ("loop", shape.gang_loop_levels);
   printf (" constant=%" PRIu64 " count=%" PRIu64,
-          wf_shape_at_launch (&shape, WF_REWRITE_ALL, NULL).gang_iterations,
-          wf_shape_at_launch (&shape, WF_REWRITE_ALL, &memory).gang_iterations);
+          wf_shape_at_launch (&shape, NULL, NULL).gang_iterations,
+          wf_shape_at_launch (&shape, NULL, &memory).gang_iterations);
   printf (" short=%d one_worker=%d",
           (shape.flags & WARPFIT_SHAPE_SHORT_STEPS) != 0,
           (shape.flags & WARPFIT_SHAPE_ONE_WORKER) != 0);
   printf (" finish=%s sm_50=%s sm_60=%s sums=%u",
-          finishes[shape.finish[WF_REWRITE_NOTHING]],
-          finishes[shape.finish[WF_REWRITE_BUT_DOUBLE]],
-          finishes[shape.finish[WF_REWRITE_ALL]],
-          shape.rewritten[WF_REWRITE_ALL]);
+          finishes[wf_epilogue_of (&shape, NULL)],
+          finishes[wf_epilogue_of (&shape, &sm_50)],
+          finishes[wf_epilogue_of (&shape, &sm_60)], sm_60.sums);
   print_clause ("teams", shape.num_teams);
   print_clause ("threads", shape.thread_limit);
   printf (" line=%u file=%s\n", shape.source.line,

@@ -15,8 +15,8 @@ main (int argc, char **argv)
   if (argc != 2 || size < 0)
     return 2;
 
-  struct trip trip
-      = transform (&(struct wf_ptx_object){ text, (size_t) size }, 1, argv[1]);
+  struct trip trip = transform (&(struct wf_ptx_object){ text, (size_t) size },
+                                1, argv[1], stderr);
   fputs (trip.texts->text, stdout);
   wf_ir_close (trip.ir);
   free (text);

@@ -40,7 +40,8 @@ GOMP_offload_register_ver (unsigned version, const void *host, int type,
 
   if (getenv ("SWAP_FOLDER"))
     save (image, getenv ("SWAP_FOLDER"));
-  trip = transform (image->objects, image->object_count, getenv ("SWAP_DEPTH"));
+  trip = transform (image->objects, image->object_count, getenv ("SWAP_DEPTH"),
+                    stderr);
   fprintf (stderr, "%zu functions, %zu refused\n", trip.functions,
            trip.refused);
 

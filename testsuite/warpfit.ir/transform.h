@@ -11,6 +11,7 @@ struct trip
 {
   struct wf_ir *ir;
   const char *depth; /* "print", "ssa" or "simplify".  */
+  FILE *log;         /* For what is refused, or null.  */
   struct wf_ptx_object *texts;
   size_t count, functions, refused;
 };
@@ -39,8 +40,9 @@ transform_function (struct trip *trip, struct wf_ir_symbol *function)
   else
     {
       trip->refused++;
-      fprintf (stderr, "%s: %s\n", function->name,
-               error ? error : "it has no SSA form");
+      if (trip->log)
+        fprintf (trip->log, "%s: %s\n", function->name,
+                 error ? error : "it has no SSA form");
     }
 }
 
@@ -53,7 +55,9 @@ transform_image (void *data)
     if (trip->ir->objects[i].error)
       {
         trip->refused++;
-        fprintf (stderr, "object %zu: %s\n", i, trip->ir->objects[i].error);
+        if (trip->log)
+          fprintf (trip->log, "object %zu: %s\n", i,
+                   trip->ir->objects[i].error);
       }
   for (size_t i = 0; i < trip->ir->symbol_count; i++)
     if (trip->ir->symbols[i]->kind == WF_IR_FUNCTION
@@ -63,9 +67,11 @@ transform_image (void *data)
 }
 
 static struct trip
-transform (const struct wf_ptx_object *objects, size_t count, const char *depth)
+transform (const struct wf_ptx_object *objects, size_t count, const char *depth,
+           FILE *log)
 {
-  struct trip trip = { .ir = wf_ir_open (objects, count), .depth = depth };
+  struct trip trip
+      = { .ir = wf_ir_open (objects, count), .depth = depth, .log = log };
 
   if (!trip.ir || !wf_ir_try (trip.ir, transform_image, &trip))
     abort ();

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "check.h"
-#include "code/function-name.h"
+#include "support/function-name.h"
 #include "tune/profile/patterns.h"
 
 static const struct

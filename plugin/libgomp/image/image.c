@@ -26,7 +26,6 @@ new_image (struct wf_gpu *gpu, const struct wf_gomp_image *data)
 
   image->gpu = gpu;
   image->data = data;
-  image->ir = wf_ir_open (data->objects, data->object_count);
   image->code = wf_code_open (data->objects, data->object_count);
   for (unsigned i = 0; i < data->kernel_count; i++)
     {
@@ -49,7 +48,6 @@ free_image (struct wf_image *image)
 
   CUresult result = wf_module_unload (image);
   wf_code_close (image->code);
-  wf_ir_close (image->ir);
   free (image);
   return wf_gpu_check (gpu, "cuModuleUnload", result) && stopped;
 }

@@ -3,11 +3,11 @@
 #ifndef WF_IMAGE_H
 #define WF_IMAGE_H
 
-#include "code/shape.h"
 #include "launch/gcc-request.h"
 #include "launch/launch.h"
 #include "libgomp/abi.h"
 #include "libgomp/gpu.h"
+#include "shape/shape.h"
 
 /* The plan of a kernel's first launch, and all that it depends on.  Most
    kernels are launched the same way every time.  */
@@ -71,7 +71,6 @@ struct wf_image
   /* DATA's PTX, or null if memory ran out.  Once the image is loaded, it is
      used only under the GPU's lock.  */
   struct wf_code *code;
-  struct wf_ir *ir;
   uint64_t code_hash; /* Found when first needed.  */
 
   /* What was done to the code that is loaded.  */

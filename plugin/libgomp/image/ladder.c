@@ -80,7 +80,7 @@ make_ptx (const struct wf_image *image, struct changes changes,
   const struct wf_arch *arch = &image->gpu->device->arch;
 
   *run = (struct wf_pass_run){
-    .ir = image->ir,
+    .ir = image->code ? image->code->ir : NULL,
     .target = 10u * arch->major + arch->minor,
     .disabled = changes.disabled,
     .checks_races = checks_races (image->gpu),
@@ -119,6 +119,8 @@ record (struct wf_image *image, const struct wf_pass_run *run, bool loaded)
           }
         else if (kernel->unlinked_passes >> pass & 1)
           result.remarks[pass].reason = WF_REASON_NOT_LINKED;
+      if (loaded && result.name && image->code)
+        wf_code_note_passes (image->code, &result);
       if (loaded)
         kernel->passes = result;
       else if (result.remarks[WF_PASS_REFIT].applied)
@@ -146,8 +148,8 @@ attempt (struct wf_image *image, struct changes changes, uint32_t *applied)
 
   *applied = record (image, &run, loaded);
   free (run.kernels);
-  if (image->ir)
-    wf_ir_revert (image->ir);
+  if (run.ir)
+    wf_ir_revert (run.ir);
   if (loaded)
     {
       image->disabled_passes = changes.disabled;
@@ -253,9 +255,9 @@ wf_ladder_load (struct wf_image *image)
       if (!allowed || (refits >= 2 && !fresh))
         {
           image->refit_declined
-              = !allowed    ? "the refit is turned off"
-                : image->ir ? "the driver would not compile it with fewer"
-                            : "memory ran out";
+              = !allowed      ? "the refit is turned off"
+                : image->code ? "the driver would not compile it with fewer"
+                              : "memory ran out";
           break;
         }
       changes.refit_cap = refits ? register_cap (image) : 0;

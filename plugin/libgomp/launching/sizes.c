@@ -114,9 +114,7 @@ wf_sizes_choose (struct wf_sizing *sizes, struct wf_gcc_call call,
   if (kernel->passes.mapping != WF_MAPPING_GCC)
     wf_remapped_call (&kernel->passes, memory, &call, &sizes->shape);
   else
-    sizes->shape = wf_shape_at_launch (
-        &kernel->shape,
-        wf_rewrite_of (&kernel->passes, kernel->image->gpu->device), memory);
+    sizes->shape = wf_shape_at_launch (&kernel->shape, &kernel->passes, memory);
   call.shape = &sizes->shape;
   sizes->request = wf_gcc_request (&call);
   sizes->launch = (struct wf_launch){

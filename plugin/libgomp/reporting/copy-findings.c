@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "code/function-name.h"
+#include "support/function-name.h"
 #include "libgomp/reporting/copy-log.h"
 #include "support/array.h"
 #include "support/symbols.h"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "code/function-name.h"
+#include "support/function-name.h"
 #include "launch/heuristic.h"
 #include "libgomp/reporting/transfers.h"
 #include "libgomp/tuning/tuning.h"

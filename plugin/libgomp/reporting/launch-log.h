@@ -4,7 +4,7 @@
 #ifndef WF_LAUNCH_LOG_H
 #define WF_LAUNCH_LOG_H
 
-#include "code/findings.h"
+#include "findings/findings.h"
 #include "launch/gcc-choice.h"
 #include "libgomp/image/image.h"
 #include "report/model.h"

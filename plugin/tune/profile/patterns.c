@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "code/function-name.h"
+#include "support/function-name.h"
 #include "support/text.h"
 
 static bool

@@ -88,14 +88,16 @@ wf_rewrite_as_layer (struct wf_verdict *verdicts, size_t count,
 
   for (struct wf_verdict *v = verdicts; v < verdicts + count; v++)
     {
-      if (!v->ir)
+      if (!v->code)
         continue;
-      if (v->ir != run.ir)
+      if (v->code->ir != run.ir)
         {
-          run = (struct wf_pass_run){ .ir = v->ir,
+          run = (struct wf_pass_run){ .ir = v->code->ir,
                                       .target = wf_arch_number (&device->arch),
                                       .disabled = disabled };
           set = run_passes (&run, v->record.ptx);
+          for (size_t i = 0; i < run.kernel_count; i++)
+            wf_code_note_passes (v->code, &run.kernels[i]);
         }
       v->record.ptx = set;
       for (size_t i = 0; !v->passes && i < run.kernel_count; i++)
@@ -216,8 +218,7 @@ wf_request_as_gcc (struct wf_verdict *verdict,
     {
       struct warpfit_shape *shape = wf_alloc (1, sizeof *shape);
 
-      *shape = wf_shape_at_launch (
-          verdict->shape, wf_rewrite_of (verdict->passes, device), NULL);
+      *shape = wf_shape_at_launch (verdict->shape, verdict->passes, NULL);
       call.shape = shape;
       if (verdict->shape->true_gangs)
         call.gangs.compiled = verdict->shape->true_gangs;

@@ -105,16 +105,16 @@ wf_compiled_sizes_of (const struct wf_record *record)
                                      compiled_size (record->vector_length) };
 }
 
-/* Return the objects of SET.  */
+/* Return the index of SET's code, which lasts until the command exits.  */
 
-static struct wf_ptx_object *
-objects_of (const struct wf_ptx_set *set)
+static struct wf_code *
+open_code (const struct wf_ptx_set *set)
 {
   struct wf_ptx_object *objects = wf_alloc (set->count, sizeof *objects);
 
   for (size_t i = 0; i < set->count; i++)
     objects[i] = (struct wf_ptx_object){ set->texts[i], set->sizes[i] + 1 };
-  return objects;
+  return wf_retain (wf_code_open (objects, set->count));
 }
 
 /* Read the code of each kernel whose PTX is GCC's.  An image's kernels come one
@@ -125,7 +125,6 @@ read_codes (struct wf_input_file *input)
 {
   const struct wf_ptx_set *set = NULL;
   struct wf_code *code = NULL;
-  struct wf_ir *ir = NULL;
 
   input->codes = wf_alloc (input->reading.count, sizeof (void *));
   for (size_t i = 0; i < input->reading.count; i++)
@@ -136,15 +135,9 @@ read_codes (struct wf_input_file *input)
 
       struct wf_kernel_code *kernel = wf_alloc (1, sizeof *kernel);
       if (record->ptx != set)
-        {
-          code = wf_retain (
-              wf_code_open (objects_of (record->ptx), record->ptx->count));
-          ir = wf_retain (
-              wf_ir_open (objects_of (record->ptx), record->ptx->count));
-        }
+        code = open_code (record->ptx);
       set = record->ptx;
       kernel->code = code;
-      kernel->ir = ir;
       wf_code_shape (code, record->name, wf_compiled_sizes_of (record),
                      &kernel->shape);
       input->codes[i] = kernel;

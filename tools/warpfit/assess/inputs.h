@@ -14,7 +14,6 @@
 struct wf_kernel_code
 {
   struct wf_code *code; /* Of its whole image.  */
-  struct wf_ir *ir;
   struct wf_shape shape;
 };
 

@@ -69,7 +69,6 @@ wf_verdict_new (struct wf_image_choice choice)
 
       *record = *choice.image;
       verdict.code = code ? code->code : NULL;
-      verdict.ir = code ? code->ir : NULL;
       verdict.shape = code ? &code->shape : NULL;
       if (record->registers != WF_UNSTATED)
         verdict.registers_from = WF_FROM_FILE;

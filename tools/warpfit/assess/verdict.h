@@ -86,7 +86,6 @@ struct wf_verdict
 
   /* These are null unless GCC's PTX of the kernel is at hand.  */
   struct wf_code *code;
-  struct wf_ir *ir;
   const struct wf_shape *shape;
   const struct wf_pass_kernel *passes;
 

@@ -4,13 +4,13 @@
 #ifndef WF_PARTITION_H
 #define WF_PARTITION_H
 
-#include "code/index.h"
+#include "shape/shape.h"
 
 /* A minimum or maximum of something that depends on the gang's number.  */
 
 struct wf_run_end
 {
-  uint32_t at;
+  const struct wf_ir_insn *insn;
   unsigned side; /* Which operand that is: 1 or 2.  The other is the range.  */
   bool first;    /* Since %ctaid.x was read, so it is GCC's and ends a run.  */
 };
@@ -22,7 +22,7 @@ enum
 
 struct wf_partitions
 {
-  struct wf_flow *flow;
+  struct wf_ir_body *body; /* In SSA form.  */
   struct wf_run_end ends[WF_MAX_RUN_ENDS];
   size_t count; /* It goes on counting when the array is full.  */
 };

@@ -1,6 +1,6 @@
 /* What a finding says.  A test applies each cure as it is worded here.  */
 
-#include "code/findings.h"
+#include "findings/findings.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "code/function-name.h"
+#include "support/function-name.h"
 
 /* The causes that have no figures, in OpenACC's words or in any, and where they
    differ in OpenMP's.  */

@@ -1,10 +1,11 @@
 /* Deciding which findings a kernel has.  Each rule asks for proof in the code,
    so that what is not understood gets none.  */
 
-#include "code/findings.h"
+#include "findings/findings.h"
 
-#include "code/index.h"
+#include "findings/measures.h"
 #include "occupancy/calculator.h"
+#include "support/arithmetic.h"
 
 enum
 {
@@ -16,9 +17,12 @@ struct examination
 {
   const struct wf_finding_subject *subject;
   struct wf_shape shape;
-  struct wf_code_function *region; /* Null unless the shape is known.  */
-  uint32_t traits;
+  struct wf_ir_symbol *region; /* Null unless the shape is known.  */
+  enum wf_thread_mapping mapping;
   uint64_t iterations; /* Of the gang loop, or zero.  */
+
+  struct wf_finding *findings;
+  size_t count;
 };
 
 /* Return whether the kernel is known to have a loop.  */
@@ -26,7 +30,7 @@ struct examination
 static bool
 has_loop (const struct examination *exam)
 {
-  return exam->traits & WF_TRAIT_LOOP;
+  return exam->shape.traits & WF_TRAIT_LOOP;
 }
 
 static bool
@@ -94,10 +98,11 @@ lacks_vector (const struct examination *exam, struct wf_finding *finding)
 static bool
 lacks_simd (const struct examination *exam, struct wf_finding *finding)
 {
-  finding->cause = exam->traits & WF_TRAIT_UNOPTIMIZED ? WF_CAUSE_UNOPTIMIZED
-                   : exam->traits & WF_TRAIT_COLLAPSE  ? WF_CAUSE_COLLAPSE
-                                                       : WF_CAUSE_NO_SIMD;
-  finding->locks = exam->shape.finish[WF_REWRITE_ALL] == WF_FINISH_LOCK;
+  finding->cause = exam->shape.traits & WF_TRAIT_UNOPTIMIZED
+                       ? WF_CAUSE_UNOPTIMIZED
+                   : exam->shape.traits & WF_TRAIT_COLLAPSE ? WF_CAUSE_COLLAPSE
+                                                            : WF_CAUSE_NO_SIMD;
+  finding->locks = exam->shape.traits & WF_TRAIT_LOCK;
   return exam->shape.openmp && has_loop (exam)
          && !uses (exam, WARPFIT_LEVEL_VECTOR);
 }
@@ -109,10 +114,13 @@ is_strided (const struct examination *exam, struct wf_finding *finding)
 
   if (!exam->region)
     return false;
-  wf_code_reach (exam->subject->code, exam->region);
-  for (const struct wf_code_function *f = exam->region; f; f = f->next)
-    if (f->facts.levels & WARPFIT_LEVEL_VECTOR
-        && wf_code_find_strided (f, &access))
+
+  struct wf_code *code = exam->subject->code;
+  struct wf_reach functions = wf_region_functions (exam->region);
+  for (size_t i = 0; i < functions.count; i++)
+    if (wf_summarize (code, functions.found[i], NULL)->levels
+            & WARPFIT_LEVEL_VECTOR
+        && wf_find_strided (code, functions.found[i], &access))
       {
         finding->cause
             = access.inner ? WF_CAUSE_INNER_LOOP_UNSHARED : WF_CAUSE_LOOP_ORDER;
@@ -139,26 +147,26 @@ spills (const struct examination *exam, struct wf_finding *finding)
 static bool
 reduces_serially (const struct examination *exam, struct wf_finding *finding)
 {
-  enum wf_rewrite rewrite
-      = wf_rewrite_of (exam->subject->passes, exam->subject->device);
-  enum wf_rewrite possible = wf_rewrite_for (exam->subject->device->arch.major);
-  const enum wf_finish *finish = exam->shape.finish;
+  const struct wf_pass_kernel *passes = exam->subject->passes;
+  enum wf_epilogue epilogue = wf_epilogue_of (&exam->shape, passes);
+  uint32_t left = wf_epilogue_traits (&exam->shape, passes);
 
-  /* Only OpenMP's threads finish one by one within a block.  */
-  if (finish[rewrite] < WF_FINISH_SWAP_LOOP
+  /* Only OpenMP's threads finish one by one within a block.  A re-mapped kernel
+     combines its lanes' results first.  */
+  if (epilogue < WF_EPILOGUE_CAS_LOOP
       || !(uses (exam, WARPFIT_LEVEL_GANG)
            || (exam->shape.openmp && uses (exam, WARPFIT_LEVEL_WORKER))))
     return false;
+  if (exam->mapping != WF_MAPPING_GCC)
+    left &= WF_TRAIT_SLOW_CAS;
 
-  if (finish[rewrite] == WF_FINISH_LOCK)
+  if (epilogue == WF_EPILOGUE_LOCK)
     finding->cause = WF_CAUSE_LOCK;
-  else if (rewrite < possible
-           && (exam->traits & WF_TRAIT_SUM
-               || (exam->traits & WF_TRAIT_DOUBLE_SUM
-                   && possible == WF_REWRITE_ALL)))
+  else if (left & WF_TRAIT_SUM
+           || (left & WF_TRAIT_DOUBLE_SUM
+               && exam->subject->device->arch.major >= 6))
     finding->cause = WF_CAUSE_NOT_REWRITTEN;
-  else if (exam->traits & WF_TRAIT_SLOW_SWAP
-           || (exam->traits & WF_TRAIT_DOUBLE_SUM && possible < WF_REWRITE_ALL))
+  else if (left & (WF_TRAIT_SLOW_CAS | WF_TRAIT_DOUBLE_SUM))
     finding->cause = WF_CAUSE_NO_NATIVE_ATOMIC;
   else
     return false;
@@ -200,25 +208,26 @@ shares_registers (const struct examination *exam, struct wf_finding *finding)
   if (!exam->shape.openmp || !has_loop (exam) || registers <= RUNTIME_REGISTERS)
     return false;
 
-  const struct wf_heavy_regions *heavy = wf_code_heavy_regions (subject->code);
-  if (!heavy || heavy->first == exam->region)
+  const struct wf_heavy_regions *heavy = wf_find_heavy_regions (subject->code);
+  if (!heavy->kernel || wf_region_of (heavy->kernel) == exam->region)
     return false;
 
   /* If no region accounts for the count, it is a library function's.  */
-  if (expected_registers (heavy->first_live) < registers * 2 / 3
-      || expected_registers (heavy->first_live) == RUNTIME_REGISTERS)
+  if (expected_registers (heavy->live) < registers * 2 / 3
+      || expected_registers (heavy->live) == RUNTIME_REGISTERS)
     return false;
 
-  uint32_t own = expected_registers (
-      wf_code_live_registers (subject->code, exam->region));
-  wf_code_reach (subject->code, heavy->first);
-  finding->source = wf_code_directive (heavy->first);
+  uint32_t own
+      = expected_registers (wf_live_registers (subject->code, exam->region));
+  struct wf_reach functions
+      = wf_region_functions (wf_region_of (heavy->kernel));
+  finding->source = wf_summarize_region (subject->code, &functions).source;
   finding->cause = WF_CAUSE_HEAVY_REGION;
-  finding->region = heavy->name;
+  finding->region = heavy->kernel->name;
   finding->registers = registers;
   finding->occupancy = best_occupancy (subject, registers);
   finding->cured_registers
-      = wf_min (registers, expected_registers (heavy->second_live));
+      = wf_min (registers, expected_registers (heavy->next_live));
   finding->cured_occupancy = best_occupancy (subject, finding->cured_registers);
   finding->capped_registers = own;
   finding->capped_occupancy = best_occupancy (subject, own);
@@ -259,7 +268,7 @@ has_one_warp (const struct examination *exam, struct wf_finding *finding)
       finding->cause = exam->shape.gang_loop_levels == WARPFIT_LEVEL_GANG
                            ? WF_CAUSE_NO_OUTER_WORKER
                            : WF_CAUSE_NO_WORKER;
-      finding->private_array = exam->traits & WF_TRAIT_GANG_PRIVATE;
+      finding->private_array = exam->shape.traits & WF_TRAIT_GANG_PRIVATE;
       return subject->sizes.gangs != 1
              && (!exam->region || uses (exam, WARPFIT_LEVEL_VECTOR))
              && has_work_for_workers (exam, at.blocks_per_sm);
@@ -270,21 +279,35 @@ has_one_warp (const struct examination *exam, struct wf_finding *finding)
              && kernel->required_threads <= WF_WARP_SIZE);
 }
 
+/* A kind is looked for under each mapping in the set MAPPINGS.  Re-mapping
+   gives every lane work and each kernel its own registers, and a flat kernel
+   has no levels left to add.  */
+
+enum
+{
+  GCC_ONLY = 1 << WF_MAPPING_GCC,
+  NOT_FLAT = GCC_ONLY | 1 << WF_MAPPING_TEAM,
+  ANY_MAPPING = NOT_FLAT | 1 << WF_MAPPING_FLAT
+};
+
 static const struct
 {
   const char *name;
   bool (*holds) (const struct examination *, struct wf_finding *);
+  unsigned mappings;
 } kinds[WF_FINDING_KINDS] = {
-  [WF_FINDING_SERIAL] = { "serial", is_serial },
-  [WF_FINDING_FEW_GANGS] = { "few_gangs", has_few_gangs },
-  [WF_FINDING_NO_PARALLEL] = { "no_parallel", lacks_parallel },
-  [WF_FINDING_NO_VECTOR] = { "no_vector", lacks_vector },
-  [WF_FINDING_NO_SIMD] = { "no_simd", lacks_simd },
-  [WF_FINDING_STRIDED] = { "strided", is_strided },
-  [WF_FINDING_SPILLS] = { "spills", spills },
-  [WF_FINDING_SERIAL_REDUCTION] = { "serial_reduction", reduces_serially },
-  [WF_FINDING_SHARED_REGISTERS] = { "shared_registers", shares_registers },
-  [WF_FINDING_ONE_WARP] = { "one_warp", has_one_warp },
+  [WF_FINDING_SERIAL] = { "serial", is_serial, NOT_FLAT },
+  [WF_FINDING_FEW_GANGS] = { "few_gangs", has_few_gangs, NOT_FLAT },
+  [WF_FINDING_NO_PARALLEL] = { "no_parallel", lacks_parallel, GCC_ONLY },
+  [WF_FINDING_NO_VECTOR] = { "no_vector", lacks_vector, GCC_ONLY },
+  [WF_FINDING_NO_SIMD] = { "no_simd", lacks_simd, GCC_ONLY },
+  [WF_FINDING_STRIDED] = { "strided", is_strided, NOT_FLAT },
+  [WF_FINDING_SPILLS] = { "spills", spills, ANY_MAPPING },
+  [WF_FINDING_SERIAL_REDUCTION]
+  = { "serial_reduction", reduces_serially, ANY_MAPPING },
+  [WF_FINDING_SHARED_REGISTERS]
+  = { "shared_registers", shares_registers, GCC_ONLY },
+  [WF_FINDING_ONE_WARP] = { "one_warp", has_one_warp, GCC_ONLY },
   [WF_FINDING_NEARER_ARCH] = { .name = "nearer_arch" },
   [WF_FINDING_UNLINKED] = { .name = "unlinked" },
   [WF_FINDING_UNSTATED_SIZES] = { .name = "unstated_sizes" },
@@ -297,49 +320,54 @@ wf_finding_kind_name (enum wf_finding_kind kind)
 }
 
 static void
-examine (struct examination *exam)
+examine (void *data)
 {
+  struct examination *exam = data;
   const struct wf_finding_subject *subject = exam->subject;
-  struct wf_code *code = subject->code;
-  const char *name = subject->kernel->name;
 
-  wf_code_shape (code, name, subject->sizes, &exam->shape);
-  exam->iterations
-      = subject->iterations
-            ? subject->iterations
-            : wf_shape_at_launch (&exam->shape, WF_REWRITE_NOTHING, NULL)
-                  .gang_iterations;
   if (exam->shape.known)
-    exam->region = wf_code_region (code, wf_code_kernel (code, name));
-  if (exam->region)
-    exam->traits = wf_code_reach (code, exam->region).traits;
+    exam->region = wf_region_of (
+        wf_ir_kernel (subject->code->ir, subject->kernel->name));
+  for (enum wf_finding_kind kind = 0; kinds[kind].holds; kind++)
+    {
+      struct wf_finding *finding = &exam->findings[exam->count];
+
+      /* The cure for a serial kernel gives it every level.  */
+      if (!(kinds[kind].mappings >> exam->mapping & 1)
+          || (exam->count && exam->findings[0].kind == WF_FINDING_SERIAL
+              && kind != WF_FINDING_SPILLS))
+        continue;
+      *finding = (struct wf_finding){
+        .kind = kind,
+        .source = exam->shape.source,
+        .openmp = subject->openmp,
+        .cuda = subject->cuda,
+        .private_array = exam->shape.traits & WF_TRAIT_PRIVATE_ARRAY,
+      };
+      if (kinds[kind].holds (exam, finding))
+        exam->count++;
+    }
 }
 
 size_t
 wf_find (const struct wf_finding_subject *subject,
          struct wf_finding findings[WF_FINDING_KINDS])
 {
-  struct examination exam = { .subject = subject };
-  size_t count = 0;
+  struct examination exam = {
+    .subject = subject,
+    .mapping = subject->passes ? subject->passes->mapping : WF_MAPPING_GCC,
+    .iterations = subject->iterations,
+    .findings = findings,
+  };
 
-  examine (&exam);
-  for (enum wf_finding_kind kind = 0; kinds[kind].holds; kind++)
-    {
-      /* The cure for a serial kernel gives it every level.  */
-      if (count && findings[0].kind == WF_FINDING_SERIAL
-          && kind != WF_FINDING_SPILLS)
-        continue;
-      if (subject->passes && subject->passes->mapping
-          && kind != WF_FINDING_SPILLS)
-        continue;
-      findings[count]
-          = (struct wf_finding){ .kind = kind,
-                                 .source = exam.shape.source,
-                                 .openmp = subject->openmp,
-                                 .cuda = subject->cuda,
-                                 .private_array
-                                 = exam.traits & WF_TRAIT_PRIVATE_ARRAY };
-      count += kinds[kind].holds (&exam, &findings[count]);
-    }
-  return count;
+  wf_code_shape (subject->code, subject->kernel->name, subject->sizes,
+                 &exam.shape);
+  if (!exam.iterations)
+    exam.iterations
+        = wf_shape_at_launch (&exam.shape, NULL, NULL).gang_iterations;
+  if (exam.shape.known)
+    wf_code_try (subject->code, examine, &exam);
+  else
+    examine (&exam);
+  return exam.count;
 }

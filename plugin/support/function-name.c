@@ -2,7 +2,7 @@
    only libc, so this reads just the scopes of a name in the Itanium C++ ABI's
    section "External Names", and steps over the rest.  */
 
-#include "code/function-name.h"
+#include "support/function-name.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #ifndef WF_FINDINGS_H
 #define WF_FINDINGS_H
 
-#include "code/shape.h"
+#include "shape/shape.h"
 #include "warpfit.h"
 
 /* The name of each kind is its JSON 'kind', and what --fail-on takes.  */

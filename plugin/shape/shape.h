@@ -4,9 +4,7 @@
 #ifndef WF_SHAPE_H
 #define WF_SHAPE_H
 
-#include "code/code.h"
-#include "code/expression.h"
-#include "warpfit.h"
+#include "shape/code.h"
 
 /* The sizes that an image gives for an OpenACC kernel.  Zero is open.  */
 
@@ -15,15 +13,29 @@ struct wf_compiled_sizes
   uint32_t gangs, workers, vector_length;
 };
 
-/* How each gang adds its result to the others', from cheapest to dearest.  The
-   last two are serial: the gangs take turns.  */
+/* What a function shows, or a kernel with all that it calls.  */
 
-enum wf_finish
+enum wf_trait
 {
-  WF_FINISH_NONE,
-  WF_FINISH_ATOMIC,    /* A native atomic instruction.  */
-  WF_FINISH_SWAP_LOOP, /* A compare-and-swap loop.  */
-  WF_FINISH_LOCK
+  WF_TRAIT_UNREAD = 1,       /* Its code is not understood.  */
+  WF_TRAIT_LOOP = 2,         /* One of the program's own.  */
+  WF_TRAIT_SEES_THREADS = 4, /* It may start OpenMP threads, or count them.  */
+  WF_TRAIT_DISTRIBUTES = 8,  /* It asks which team it is in.  */
+  WF_TRAIT_SHARES = 16,      /* It asks which thread it is in.  */
+  WF_TRAIT_COLLAPSE = 32,    /* It splits an index into those of a nest.  */
+  WF_TRAIT_UNOPTIMIZED = 64,
+  WF_TRAIT_PRIVATE_ARRAY = 1 << 7, /* A loop fills an array in its frame.  */
+  WF_TRAIT_GANG_PRIVATE = 1 << 8,  /* It has variables in shared memory.  */
+
+  /* What each gang ends with.  All but the first two are compare-and-swap
+     loops, of which a quiet one seldom changes its variable.  */
+  WF_TRAIT_ATOMIC = 1 << 9,
+  WF_TRAIT_LOCK = 1 << 10,
+  WF_TRAIT_SUM = 1 << 11,
+  WF_TRAIT_DOUBLE_SUM = 1 << 12,
+  WF_TRAIT_QUIET_CAS = 1 << 13,
+  WF_TRAIT_SLOW_CAS = 1 << 14,
+  WF_TRAITS_OF_EPILOGUE = 0x3f << 9
 };
 
 /* An OpenMP clause, as the device sees it.  */
@@ -42,8 +54,8 @@ struct wf_loop_range
      is unknown.  */
   uint64_t compiled_threads;
 
-  struct wf_expression distance; /* From the loop's start to its bound.  */
-  struct wf_expression divisor;  /* Its step, times COMPILED_THREADS.  */
+  struct wf_ir_expression distance; /* From the loop's start to its bound.  */
+  struct wf_ir_expression divisor;  /* Its step, times COMPILED_THREADS.  */
   bool down, wide, always_runs;
 };
 
@@ -67,22 +79,18 @@ struct wf_shape
      it calls too.  For OpenMP they stand for 'teams', 'parallel' and 'simd',
      and a kernel without the first is launched as one block.  */
   uint32_t levels;
+  uint32_t traits; /* A set of enum wf_trait.  */
 
-  /* As in struct warpfit_shape.  The flags lack those of the finish, which
-     depends on the rewrite.  */
+  /* As in struct warpfit_shape.  The flags lack those of the epilogue, which
+     depends on the passes.  */
   uint32_t gang_loop_levels, flags;
 
   /* One less than the iterations of the gang loop.  */
-  struct wf_expression last_iteration;
+  struct wf_ir_expression last_iteration;
   struct wf_loop_range range;
 
   uint32_t true_gangs; /* Unless zero, it takes the place of the table's.  */
   enum wf_cut cut;
-
-  /* For each kind of rewrite of the image: the dearest finish that is left,
-     and how many of this kernel's compare-and-swap loops it replaces.  */
-  enum wf_finish finish[WF_REWRITES];
-  uint32_t rewritten[WF_REWRITES];
 
   /* OpenMP: the upper bound of num_teams and the thread_limit, on its 'teams'
      construct.  */
@@ -95,12 +103,20 @@ struct wf_shape
 void wf_code_shape (struct wf_code *code, const char *name,
                     struct wf_compiled_sizes sizes, struct wf_shape *shape);
 
-/* Return what the heuristic takes for one launch of a kernel with SHAPE, whose
-   image had REWRITE.  With a null MEMORY, only a constant trip count is known.
-   This allocates nothing, and any number of threads may call it.  */
+/* Return the traits of SHAPE's epilogue that are left after PASSES, which may
+   be null, and the dearest epilogue that is.  */
+
+uint32_t wf_epilogue_traits (const struct wf_shape *shape,
+                             const struct wf_pass_kernel *passes);
+enum wf_epilogue wf_epilogue_of (const struct wf_shape *shape,
+                                 const struct wf_pass_kernel *passes);
+
+/* Return what the heuristic takes for one launch of a kernel with SHAPE, which
+   PASSES have not re-mapped.  With a null MEMORY, only a constant trip count is
+   known.  This allocates nothing, and any number of threads may call it.  */
 
 struct warpfit_shape wf_shape_at_launch (const struct wf_shape *shape,
-                                         enum wf_rewrite rewrite,
+                                         const struct wf_pass_kernel *passes,
                                          const struct wf_launch_memory *memory);
 
 #endif

@@ -6,7 +6,7 @@
    other loop should have had the lanes.  A large first slope alone proves
    nothing: it may be the stride in a Fortran descriptor, which is usually 1. */
 
-#include "code/index.h"
+#include "findings/measures.h"
 
 #include <stdlib.h>
 
@@ -15,7 +15,8 @@ enum
   FAR_BYTES = 128, /* A whole cache line for each lane.  */
   MAX_SLOPE = 1 << 30,
   MAX_UNROLLING = 8,
-  MAX_DEPTH = 8 /* Loops that are deeper count as this deep.  */
+  MAX_SEARCH = 1000, /* Instructions, from a use back to its value.  */
+  MAX_DEPTH = 8      /* Loops that are deeper count as this deep.  */
 };
 
 enum lane_slope
@@ -49,14 +50,14 @@ struct increment
 
 struct stride_finder
 {
-  struct wf_flow *flow;
-  struct slopes *names;
+  struct wf_view view;
+  struct slopes *slopes; /* These two are by the id of a register.  */
   struct increment *increments;
   uint32_t near[MAX_DEPTH + 1], far[MAX_DEPTH + 1]; /* Accesses.  */
   bool stores[MAX_DEPTH + 1];
   bool unbounded[MAX_DEPTH + 1]; /* A far slope is not one of BOUNDS.  */
   uint64_t bounds;               /* The arguments that have been compared.  */
-  const struct wf_insn *example;
+  const struct wf_ir_insn *example;
   struct slopes example_slopes;
   uint32_t example_depth;
 };
@@ -73,14 +74,25 @@ is_uniform (struct slopes slopes)
   return slopes.kind == SLOPE_CONSTANT && !slopes.lane;
 }
 
+/* Return the slopes of the input INDEX of INSN.  One that it lacks is zero.  */
+
 static struct slopes
-slopes_of (const struct stride_finder *finder,
-           const struct wf_insn_operand *operand)
+slopes_of (const struct stride_finder *finder, const struct wf_ir_insn *insn,
+           size_t index)
 {
-  if (operand->name != WF_NO_INDEX)
-    return finder->names[operand->name];
-  return (struct slopes){ .constant = is_small ((int64_t) operand->value),
-                          .value = (int64_t) operand->value };
+  if (insn->results + index >= insn->count)
+    return (struct slopes){ .constant = true };
+
+  const struct wf_ir_operand *input = &insn->operands[insn->results + index];
+  if (input->kind == WF_IR_REGISTER)
+    return finder->slopes[input->reg->id];
+  return (struct slopes){
+    .lane
+    = wf_is_special (input, WF_IR_TID_X) || wf_is_special (input, WF_IR_LANEID),
+    .step = wf_is_special (input, WF_IR_TID_Y),
+    .constant = wf_ir_is_constant (input) && is_small ((int64_t) input->bits),
+    .value = (int64_t) input->bits,
+  };
 }
 
 static struct slopes
@@ -130,35 +142,37 @@ quotient (struct slopes a)
 }
 
 static struct slopes
-slopes_after (const struct stride_finder *finder, const struct wf_insn *insn)
+slopes_after (const struct stride_finder *finder, const struct wf_ir_insn *insn)
 {
-  struct slopes a = slopes_of (finder, &insn->operands[1]);
-  struct slopes b = slopes_of (finder, &insn->operands[2]);
-  struct slopes c = slopes_of (finder, &insn->operands[3]);
+  struct slopes a = slopes_of (finder, insn, 0);
+  struct slopes b = slopes_of (finder, insn, 1);
+  struct slopes c = slopes_of (finder, insn, 2);
 
-  switch (insn->op)
+  if (insn->opcode->modifiers & WF_IR_HIGH)
+    return quotient (a);
+  switch (wf_ir_op (insn))
     {
       /* clang-format off */
-    case WF_INSN_MOV:
-    case WF_INSN_CVT: return a;
-    case WF_INSN_NEG:
-    case WF_INSN_NOT: return scale (a, -1);
-    case WF_INSN_ADD: return sum (a, b);
-    case WF_INSN_SUB: return sum (a, scale (b, -1));
-    case WF_INSN_ADD3: return sum (sum (a, b), c);
-    case WF_INSN_SUB_ADD: return sum (sum (a, scale (b, -1)), c);
-    case WF_INSN_MUL: return product (a, b);
-    case WF_INSN_MAD: return sum (product (a, b), c);
-    case WF_INSN_DIV:
-    case WF_INSN_MUL_HIGH:
-    case WF_INSN_SHR: return quotient (a);
+    case WF_IR_MOV:
+    case WF_IR_CVTA:
+    case WF_IR_CVT: return a;
+    case WF_IR_NEG:
+    case WF_IR_NOT: return scale (a, -1);
+    case WF_IR_ADD: return sum (a, b);
+    case WF_IR_SUB: return sum (a, scale (b, -1));
+    case WF_IR_VADD: return sum (sum (a, b), c);
+    case WF_IR_VSUB: return sum (sum (a, scale (b, -1)), c);
+    case WF_IR_MUL: return product (a, b);
+    case WF_IR_MAD: return sum (product (a, b), c);
+    case WF_IR_DIV:
+    case WF_IR_SHR: return quotient (a);
       /* clang-format on */
-    case WF_INSN_SHL:
+    case WF_IR_SHL:
       if (b.constant && b.value >= 0 && b.value < 30)
         return scale (a, INT64_C (1) << b.value);
       break;
-    case WF_INSN_REM:
-    case WF_INSN_AND:
+    case WF_IR_REM:
+    case WF_IR_AND:
       if (a.kind == SLOPE_CONSTANT && is_uniform (b))
         return (struct slopes){ .lane = a.lane };
       break;
@@ -172,9 +186,9 @@ slopes_after (const struct stride_finder *finder, const struct wf_insn *insn)
 }
 
 static uint32_t
-depth_of (const struct stride_finder *finder, const struct wf_insn *insn)
+depth_of (const struct stride_finder *finder, const struct wf_ir_insn *insn)
 {
-  uint32_t depth = finder->flow->blocks[insn->block].depth;
+  uint32_t depth = wf_view_depth (&finder->view, insn);
 
   return depth < MAX_DEPTH ? depth : MAX_DEPTH;
 }
@@ -182,37 +196,36 @@ depth_of (const struct stride_finder *finder, const struct wf_insn *insn)
 /* Give *SLOPES, of the result of INSN, the arguments that it comes from.  */
 
 static void
-note_arguments (struct stride_finder *finder, const struct wf_insn *insn,
+note_arguments (struct stride_finder *finder, const struct wf_ir_insn *insn,
                 struct slopes *slopes)
 {
-  struct slopes a = slopes_of (finder, &insn->operands[1]);
-  struct slopes b = slopes_of (finder, &insn->operands[2]);
-  struct slopes c = slopes_of (finder, &insn->operands[3]);
+  struct slopes a = slopes_of (finder, insn, 0);
+  struct slopes b = slopes_of (finder, insn, 1);
+  struct slopes c = slopes_of (finder, insn, 2);
 
   slopes->arguments = a.arguments | b.arguments | c.arguments;
   slopes->factors = a.factors | b.factors | c.factors;
-  if (insn->op == WF_INSN_LOAD && !a.arguments)
-    slopes->arguments = UINT64_C (1) << insn->operands[1].value / 4 % 64;
-  else if ((insn->op == WF_INSN_MUL || insn->op == WF_INSN_MAD)
+  if (wf_ir_op (insn) == WF_IR_LD && insn->opcode->space != WF_PTX_PARAM
+      && !a.arguments)
+    slopes->arguments = UINT64_C (1) << insn->operands[1].bits / 4 % 64;
+  else if ((wf_ir_op (insn) == WF_IR_MUL || wf_ir_op (insn) == WF_IR_MAD)
            && is_uniform (a) != is_uniform (b))
     slopes->factors |= is_uniform (a) ? a.arguments : b.arguments;
-  else if (insn->op >= WF_INSN_EQ && insn->op <= WF_INSN_GE && is_uniform (a)
-           && is_uniform (b))
+  else if (wf_ir_op (insn) == WF_IR_SETP && is_uniform (a) && is_uniform (b))
     finder->bounds |= slopes->arguments;
 }
 
-/* Give RESULT, which INSN sets, its slopes.  If a loop adds to it, that loop is
-   the vector loop if it steps over all the lanes.  */
+/* Give the register RESULT, which INSN sets, its slopes.  If a loop adds to it,
+   that loop is the vector loop if it steps over all the lanes.  */
 
 static void
-define (struct stride_finder *finder, const struct wf_insn *insn,
+define (struct stride_finder *finder, const struct wf_ir_insn *insn,
         uint32_t result)
 {
-  const struct wf_body *body = &finder->flow->body;
   struct slopes slopes = slopes_after (finder, insn);
   struct increment increment = finder->increments[result];
 
-  slopes.constant &= body->names[result].definitions == 1;
+  slopes.constant &= finder->view.writes[result] == 1;
   if (increment.depth
       && (slopes.kind != SLOPE_CONSTANT || !slopes.lane
           || increment.amount % (32 * slopes.lane)))
@@ -221,22 +234,20 @@ define (struct stride_finder *finder, const struct wf_insn *insn,
       slopes.depth = increment.depth;
     }
   note_arguments (finder, insn, &slopes);
-  finder->names[result] = slopes;
+  finder->slopes[result] = slopes;
 }
 
 static void
-note_access (struct stride_finder *finder, const struct wf_insn *insn)
+note_access (struct stride_finder *finder, const struct wf_ir_insn *insn)
 {
-  const struct wf_insn_operand *address
-      = &insn->operands[insn->op == WF_INSN_LOAD];
-  struct slopes slopes = slopes_of (finder, address);
+  struct slopes slopes = slopes_of (finder, insn, 0);
   uint32_t depth = depth_of (finder, insn);
-  uint64_t size = insn->type & WF_INSN_SIZE;
+  uint64_t size = wf_ir_bytes (insn->opcode->type);
 
-  if (!depth || insn->shared || wf_operand_holds (&finder->flow->body, address)
+  if (!depth || insn->opcode->space == WF_PTX_SHARED || insn->flags
       || is_uniform (slopes))
     return;
-  finder->stores[depth] |= insn->op == WF_INSN_STORE;
+  finder->stores[depth] |= wf_ir_op (insn) == WF_IR_ST;
   if (slopes.kind == SLOPE_UNKNOWN
       || (slopes.kind == SLOPE_CONSTANT && llabs (slopes.lane) < FAR_BYTES)
       || !slopes.step || slopes.step > MAX_UNROLLING * size)
@@ -255,57 +266,76 @@ note_access (struct stride_finder *finder, const struct wf_insn *insn)
     }
 }
 
-/* If the instruction AT ends a chain of additions that began with its own
-   result, note their total.  An unrolled loop has such a chain.  */
+/* Return the instruction that gives REG its value at USER, if that is plain: it
+   is the only one to write REG, or comes a little before.  */
+
+static const struct wf_ir_insn *
+writer_of (const struct wf_view *view, const struct wf_ir_reg *reg,
+           const struct wf_ir_insn *user)
+{
+  if (view->writes[reg->id] <= 1)
+    return view->writes[reg->id] ? reg->def : NULL;
+  for (int i = 0; user && i < MAX_SEARCH; i++)
+    {
+      const struct wf_ir_block *block = user->block;
+
+      user = user->previous                  ? user->previous
+             : block->predecessor_count == 1 ? block->predecessors[0]->last
+                                             : NULL;
+      if (user && wf_result (user) == reg)
+        return user;
+    }
+  return NULL;
+}
+
+/* If INSN ends a chain of additions that began with its own result, note their
+   total.  An unrolled loop has such a chain.  */
 
 static void
-note_increment (struct stride_finder *finder, uint32_t at)
+note_increment (struct stride_finder *finder, const struct wf_ir_insn *insn)
 {
-  const struct wf_insn *insns = finder->flow->body.insns;
-  uint32_t result = wf_insn_result (&insns[at]);
-  struct increment total = { .depth = depth_of (finder, &insns[at]) };
+  const struct wf_ir_reg *result = wf_result (insn);
+  struct increment total = { .depth = depth_of (finder, insn) };
 
-  if (result == WF_NO_INDEX || total.depth <= finder->increments[result].depth)
+  if (!result || total.depth <= finder->increments[result->id].depth)
     return;
-  for (unsigned i = 0; i < MAX_UNROLLING && at != WF_NO_INDEX; i++)
+  for (unsigned i = 0; i < MAX_UNROLLING && insn; i++)
     {
-      const struct wf_insn_operand *in = &insns[at].operands[1];
+      const struct wf_ir_operand *in = &insn->operands[1];
 
-      if (in[0].name == WF_NO_INDEX || !is_small ((int64_t) in[1].value)
-          || !(insns[at].op == WF_INSN_MOV
-               || (insns[at].op == WF_INSN_ADD && in[1].constant)))
+      if (!(wf_is_move (insn)
+            || (wf_ir_op (insn) == WF_IR_ADD && wf_ir_is_constant (&in[1])))
+          || in[0].kind != WF_IR_REGISTER || !is_small ((int64_t) in[1].bits))
         return;
-      total.amount += (int64_t) in[1].value;
-      if (in[0].name == result)
+      total.amount += (int64_t) in[1].bits;
+      if (in[0].reg == result)
         {
           if (total.amount && is_small (total.amount))
-            finder->increments[result] = total;
+            finder->increments[result->id] = total;
           return;
         }
-      at = wf_flow_definition (finder->flow, in[0].name, at);
+      insn = writer_of (&finder->view, in[0].reg, insn);
     }
 }
 
 static void
 follow_function (struct stride_finder *finder)
 {
-  const struct wf_flow *flow = finder->flow;
+  struct wf_ir_body *body = finder->view.body;
 
-  for (uint32_t i = 0; i < flow->body.count; i++)
-    note_increment (finder, i);
-
-  finder->names[WF_NAME_TID_X].lane = finder->names[WF_NAME_LANEID].lane = 1;
-  finder->names[WF_NAME_TID_Y].step = 1;
-  for (uint32_t b = 0; b < flow->order_count; b++)
-    for (uint32_t i = flow->blocks[flow->order[b]].start;
-         i < flow->blocks[flow->order[b]].end; i++)
+  finder->slopes = WF_NEW (body->arena, struct slopes, body->reg_ids);
+  finder->increments = WF_NEW (body->arena, struct increment, body->reg_ids);
+  WF_EACH_BLOCK (block, body)
+    WF_EACH_INSN (insn, block)
+      note_increment (finder, insn);
+  WF_EACH_IN_ORDER (block, body)
+    WF_EACH_INSN (insn, block)
       {
-        const struct wf_insn *insn = &flow->body.insns[i];
-
-        if (insn->op == WF_INSN_LOAD || insn->op == WF_INSN_STORE)
+        if ((wf_ir_op (insn) == WF_IR_LD && insn->opcode->vector == 1)
+            || wf_ir_op (insn) == WF_IR_ST)
           note_access (finder, insn);
-        if (wf_insn_result (insn) != WF_NO_INDEX)
-          define (finder, insn, wf_insn_result (insn));
+        if (wf_result (insn))
+          define (finder, insn, wf_result (insn)->id);
       }
 }
 
@@ -322,17 +352,13 @@ spans_row (const struct stride_finder *finder)
 }
 
 bool
-wf_code_find_strided (const struct wf_code_function *function,
-                      struct wf_strided_access *access)
+wf_find_strided (struct wf_code *code, struct wf_ir_symbol *function,
+                 struct wf_strided_access *access)
 {
-  struct wf_flow flow;
-  struct stride_finder finder = { .flow = &flow };
+  struct stride_finder finder = { 0 };
   uint64_t near = 0;
 
-  if (wf_flow_read (function->text, &flow)
-      && (finder.names = calloc (flow.body.name_count, sizeof *finder.names))
-      && (finder.increments
-          = calloc (flow.body.name_count, sizeof *finder.increments)))
+  if (wf_view_open (code, function, &finder.view))
     follow_function (&finder);
   for (uint32_t depth = finder.example_depth; depth <= MAX_DEPTH; depth++)
     near += finder.near[depth];
@@ -341,22 +367,19 @@ wf_code_find_strided (const struct wf_code_function *function,
      of several elements is that of an unrolled loop if all are accessed.  */
   uint64_t far = finder.far[finder.example_depth];
   bool found = finder.example && far > 2 * near
-               && far * (finder.example->type & WF_INSN_SIZE)
+               && far * wf_ir_bytes (finder.example->opcode->type)
                       >= finder.example_slopes.step;
   if (found)
     {
       const struct slopes *slopes = &finder.example_slopes;
 
       *access = (struct wf_strided_access){
-        .line = finder.example->line,
+        .line = finder.example->location.line,
         .bytes
         = slopes->kind == SLOPE_CONSTANT ? (uint32_t) llabs (slopes->lane) : 0,
         .inner = slopes->depth == finder.example_depth,
       };
       found = !access->inner || spans_row (&finder);
     }
-  free (finder.names);
-  free (finder.increments);
-  wf_flow_free (&flow);
   return found;
 }
