@@ -68,9 +68,11 @@ mkdir -p $kit/bin $kit/lib/system $kit/lib/warpfit/simulator
 cp -f "$source/run-kit" "$source/README" $kit/
 chmod u+w $kit/run-kit $kit/README
 chmod +x $kit/run-kit
-cp bench/kit/bin/runner bench/kit/bin/truth $kit/bin/
+for file in bin/runner bin/truth; do
+  strip --strip-debug -o "$kit/$file" "bench/kit/$file"
+done
 for file in lib/warpfit/$plugin lib/warpfit/simulator/libcuda.so.1; do
-  cp "$file" "$kit/$file"
+  strip --strip-debug -o "$kit/$file" "$file"
 done
 
 if [ -f $built/twins.ptx ]; then
