@@ -51,6 +51,14 @@ wf_copied_from (const struct wf_ir_operand *operand);
 
 bool wf_constant (const struct wf_ir_operand *operand, uint64_t *bits);
 
+static inline bool
+wf_is_number (const struct wf_ir_operand *operand, uint64_t value)
+{
+  uint64_t bits;
+
+  return wf_constant (operand, &bits) && bits == value;
+}
+
 /* Return whether OPERAND is that register, or a copy of it.  */
 
 bool wf_is_special (const struct wf_ir_operand *operand,

@@ -9,7 +9,7 @@ static const struct
   const char *name;
   void (*run) (struct wf_pass_run *);
 } passes[WF_PASSES] = {
-  [WF_PASS_SPMD] = { .name = "spmd", .run = NULL },
+  [WF_PASS_SPMD] = { .name = "spmd", .run = wf_pass_spmd },
   [WF_PASS_SUMS] = { .name = "sums", .run = wf_pass_sums },
   [WF_PASS_REFIT] = { .name = "refit", .run = wf_pass_refit },
   [WF_PASS_PRUNE] = { .name = "prune", .run = wf_pass_prune },

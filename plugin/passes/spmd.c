@@ -16,6 +16,7 @@
    otherwise each block a team (spmd/team.c).  */
 
 #include "passes/spmd/spmd.h"
+#include "support/text.h"
 
 /* PTX 6.0 brought the shuffles and barriers that name their lanes.  */
 
@@ -47,7 +48,9 @@ wf_spmd_refuse (struct wf_spmd *spmd, const struct wf_ir_body *body,
 
   spmd->refusal = (struct wf_remark){
     .reason = reason,
-    .name = callee && !callee->added ? callee->name : NULL,
+    .name = callee && !callee->added && !wf_starts_with (callee->name, "GOMP_")
+                ? callee->name
+                : NULL,
   };
   if (body)
     spmd->refusal.source = find_line (body, insn);

@@ -43,28 +43,41 @@ is_old (const struct wf_update_form *form, const struct wf_ir_operand *operand,
   return def && form->is_old (def, form->data);
 }
 
+/* The definitions that a search has met.  */
+
+struct met_definitions
+{
+  const struct wf_ir_insn *list[4 * MAX_DEPTH];
+  size_t count;
+};
+
 /* Return whether OPERAND, in a wider register, is an extended value of TYPE.
    NOLINTBEGIN(misc-no-recursion) */
 
 static bool
-is_extended (const struct wf_ir_operand *operand, wf_ir_type type, int depth)
+is_extended (const struct wf_ir_operand *operand, wf_ir_type type,
+             struct met_definitions *met)
 {
   const struct wf_ir_insn *def = wf_def (operand);
   uint64_t bits;
 
   if (wf_constant (operand, &bits))
-    return (uint16_t) wf_ir_extend (type, bits) == (uint16_t) bits
-           && (uint32_t) wf_ir_extend (type, bits) == (uint32_t) bits;
-  if (!def || depth == MAX_DEPTH)
+    return (uint32_t) wf_ir_extend (type, bits) == (uint32_t) bits;
+  if (!def || met->count == sizeof met->list / sizeof *met->list)
     return false;
-  if (wf_ir_op (def) == WF_IR_LD || wf_ir_op (def) == WF_IR_CVT)
+  for (size_t i = 0; i < met->count; i++)
+    if (met->list[i] == def)
+      return true;
+  met->list[met->count++] = def;
+
+  enum wf_ir_op op = wf_ir_op (def);
+  if (op == WF_IR_LD || op == WF_IR_CVT)
     return def->opcode->from == type;
-  if (wf_ir_op (def) != WF_IR_PHI && wf_ir_op (def) != WF_IR_MIN
-      && wf_ir_op (def) != WF_IR_MAX)
+  if (op != WF_IR_PHI && op != WF_IR_MIN && op != WF_IR_MAX && op != WF_IR_SELP)
     return false;
-  WF_EACH_INPUT (input, def)
-    if (input->kind != WF_IR_LABEL && input->kind != WF_IR_NONE
-        && !is_extended (input, type, depth + MAX_DEPTH / 2))
+  for (size_t i = 1; i < (op == WF_IR_SELP ? 3 : def->count); i++)
+    if (def->operands[i].kind != WF_IR_LABEL
+        && !is_extended (&def->operands[i], type, met))
       return false;
   return true;
 }
@@ -75,10 +88,11 @@ static wf_ir_type
 compared_type (const struct wf_update_form *form, const struct wf_ir_insn *def)
 {
   wf_ir_type type = wf_ir_as (wf_ir_kind (def->opcode->type), form->stored);
+  struct met_definitions met = { 0 };
 
   return type == def->opcode->type
-                 || (is_extended (&def->operands[1], type, 0)
-                     && is_extended (&def->operands[2], type, 0))
+                 || (is_extended (&def->operands[1], type, &met)
+                     && is_extended (&def->operands[2], type, &met))
              ? type
              : 0;
 }
@@ -94,7 +108,8 @@ is_equivalence (const struct wf_update_form *form, const struct wf_ir_insn *def)
 
   return test && test->count == 3 && wf_constant (&def->operands[1], &yes)
          && wf_constant (&def->operands[2], &no) && yes == 1 && no == 0
-         && test->opcode->compare == WF_IR_EQUAL
+         && (test->opcode->compare == WF_IR_EQUAL
+             || test->opcode->compare == (WF_IR_LESS | WF_IR_GREATER))
          && wf_ir_kind (test->opcode->type) != WF_IR_FLOAT
          && !wf_constant (&test->operands[2], &no)
          && is_old (

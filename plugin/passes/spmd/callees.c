@@ -44,7 +44,9 @@ static const struct
 static enum wf_pass_reason
 refusal_by_name (const char *name)
 {
-  static const char *const heap[] = { "malloc", "calloc", "realloc", "free" };
+  static const char *const heap[]
+      = { "malloc", "calloc",         "realloc",
+          "free",   "__nvptx_malloc", "__nvptx_free" };
 
   for (size_t i = 0; i < WF_COUNT (heap); i++)
     if (strcmp (name, heap[i]) == 0)
@@ -63,7 +65,8 @@ wf_spmd_check_calls (struct wf_spmd *spmd, const struct wf_spmd_region *region)
       {
         const struct wf_ir_symbol *callee = wf_ir_callee (insn);
 
-        if (callee && !wf_spmd_asks_number (region, insn)
+        if (callee && !wf_spmd_asks (region, insn, WF_SPMD_NUMBER)
+            && !wf_spmd_asks (region, insn, WF_SPMD_COUNT)
             && refusal_by_name (callee->name))
           wf_spmd_refuse (spmd, region->body, insn,
                           refusal_by_name (callee->name));

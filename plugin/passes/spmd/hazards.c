@@ -130,7 +130,9 @@ wf_spmd_check_loops (struct wf_spmd *spmd, struct wf_ir_body *body)
 
           if (!wf_in_loop (block, header))
             continue;
-          if (wf_leads_to (block, header) && changes_nothing (header, block))
+          /* GCC may make an empty loop of a path that cannot be taken.  */
+          if (wf_leads_to (block, header) && changes_nothing (header, block)
+              && header->first != header->last)
             wf_spmd_refuse (spmd, body, block->last, WF_REASON_WAITS);
           if (wf_ir_successor_count (block) == 2
               && wf_in_loop (wf_ir_successor (block, 0), header)
@@ -153,7 +155,9 @@ objection (const struct wf_ir_insn *insn, const struct wf_spmd_region *region)
   WF_EACH_INPUT (input, insn)
     if (input->kind == WF_IR_SPECIAL && !wf_ir_specials[input->special].changes
         && !(has_simd && input->special == WF_IR_LANEID))
-      return WF_REASON_SEES_NUMBERS;
+      return !region && input->special == WF_IR_LANEID
+                 ? WF_REASON_SIMD_IN_CALLEE
+                 : WF_REASON_SEES_NUMBERS;
     else if (input->kind == WF_IR_SYMBOL
              && input->symbol->kind == WF_IR_VARIABLE && input->symbol->object
              && input->symbol->variable.space == WF_PTX_SHARED)

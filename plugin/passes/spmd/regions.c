@@ -84,6 +84,7 @@ load_fields_first (struct wf_ir_body *body)
   struct wf_ir_operand record = WF_VALUE (
       &at, "ld.param", WF_IR_U64, wf_ir_at (wf_ir_name (body->symbols[0]), 0));
   struct wf_ir_insn *last = wf_def (&record);
+  bool shared = false;
   WF_EACH_BLOCK (block, body)
     WF_EACH_INSN (insn, block)
       {
@@ -102,6 +103,7 @@ load_fields_first (struct wf_ir_body *body)
             && same->operands[0].reg->type == insn->operands[0].reg->type)
           {
             wf_ir_replace (body, insn, same->operands[0]);
+            shared = true;
             continue;
           }
         at = wf_ir_after (body, last);
@@ -113,7 +115,8 @@ load_fields_first (struct wf_ir_body *body)
         *wf_ir_address (insn) = wf_ir_at (record, offset);
         last = loads[offset] = insn;
       }
-  wf_ssa_repair (body);
+  if (shared)
+    wf_fold (body);
 }
 
 static void
@@ -143,38 +146,55 @@ is_teams_call (const struct wf_ir_insn *insn)
          && insn->count == 6;
 }
 
+/* Flag what can run after CALL.  */
+
+static void
+flag_team (struct wf_ir_body *body, struct wf_ir_insn *call)
+{
+  const bool *reached = wf_cfg_reach (body, call->block);
+
+  WF_EACH_BLOCK (block, body)
+    if (reached[block->id] && (block != call->block || block->loop))
+      flag_all (block, WF_SPMD_IN_TEAM);
+  for (; call; call = call->next)
+    call->flags |= WF_SPMD_IN_TEAM;
+}
+
 /* With no num_teams clause each block runs one team: GOMP_teams4 is true only
-   the first time, as its last argument is.  */
+   the first time, as its last argument is.  GCC may have several copies of the
+   loop that calls it.  */
 
 static void
 run_one_team (struct wf_spmd *spmd, struct wf_spmd_kernel *kernel)
 {
   struct wf_ir_body *body = kernel->teams.body;
-  struct wf_ir_block *loop = NULL, *first = NULL;
-  uint64_t lower, upper;
+  struct wf_ir_block **loops = NULL;
+  size_t count = 0, room = 0;
+  bool any = false;
+  uint64_t first;
 
   WF_EACH_IN_ORDER (block, body)
     WF_EACH_INSN (insn, block)
       if (is_teams_call (insn))
         {
-          if (!wf_constant (&insn->operands[2], &lower) || lower
-              || !wf_constant (&insn->operands[3], &upper) || upper)
+          if (!wf_is_number (&insn->operands[2], 0)
+              || !wf_is_number (&insn->operands[3], 0))
             wf_spmd_refuse (spmd, body, insn, WF_REASON_NUM_TEAMS);
-          if (block->loop && !wf_constant (&insn->operands[5], &lower))
-            loop = block->loop;
-          first = first ? first : block;
+          if (block->loop && !wf_constant (&insn->operands[5], &first))
+            {
+              wf_arena_reserve (body->arena, &loops, &room, count + 1,
+                                sizeof (void *));
+              loops[count++] = block->loop;
+            }
+          any = true;
           note_bound (kernel, &insn->operands[4]);
+          flag_team (body, insn);
           wf_ir_replace (body, insn, insn->operands[5]);
         }
-  if (!first)
+  if (!any)
     wf_spmd_refuse (spmd, body, body->first->last, WF_REASON_NO_TEAMS);
-
-  const bool *in_team = wf_cfg_reach (body, first);
-  WF_EACH_BLOCK (block, body)
-    if (in_team[block->id] && (block != first || loop))
-      flag_all (block, WF_SPMD_IN_TEAM);
-  if (loop)
-    wf_peel (body, loop);
+  while (count)
+    wf_peel (body, loops[--count]);
   wf_simplify (body);
 }
 

@@ -222,6 +222,30 @@ replace_stack (struct wf_spmd *spmd, struct wf_spmd_region *region,
         region->frame->pinned = true;
 }
 
+static bool
+is_stack_pointer (const struct wf_ir_operand *operand)
+{
+  return operand->kind == WF_IR_REGISTER
+         && wf_ptx_span_is (operand->reg->name, "%stack");
+}
+
+/* GCC sets the register %stack a constant below a frame, or loads it as 'simd'
+   ends.  Any other change to it makes room for 'alloca'.  Only the text shows
+   that, since a function that calls none does not store the register.  */
+
+static void
+check_stack_pointer (struct wf_spmd *spmd, const struct wf_ir_body *written)
+{
+  WF_EACH_BLOCK (block, written)
+    WF_EACH_INSN (insn, block)
+      if (insn->results && is_stack_pointer (insn->operands)
+          && wf_ir_op (insn) != WF_IR_LD
+          && (wf_ir_op (insn) != WF_IR_SUB
+              || is_stack_pointer (&insn->operands[1])
+              || !wf_ir_is_constant (&insn->operands[2])))
+        wf_spmd_refuse (spmd, written, insn, WF_REASON_VARIABLE_FRAME);
+}
+
 bool
 wf_spmd_strip (struct wf_spmd *spmd, struct wf_ir_symbol *function,
                struct wf_spmd_region *region)
@@ -245,7 +269,10 @@ wf_spmd_strip (struct wf_spmd *spmd, struct wf_ir_symbol *function,
 
   find_simd (spmd, region);
   if (stack)
-    replace_stack (spmd, region, stack);
+    {
+      check_stack_pointer (spmd, wf_ir_body (function));
+      replace_stack (spmd, region, stack);
+    }
   if (has_guards && (has_uni || region->has_simd))
     remove_guards (body);
   wf_simplify (body);

@@ -24,35 +24,20 @@ enum role
   MULTIPLE,  /* The quotient times the count.  */
   REMAINDER, /* Or zero in its place.  */
   TEST,
-  LENGTH, /* The last two are a chunk's, and may be used in any way.  */
-  PRODUCT
+  LENGTH, /* Or the end.  The last two are a chunk's, and may have any use.  */
+  START
 };
 
-static bool
-asks (const struct wf_spmd_region *region, const struct wf_ir_insn *insn,
-      enum role role)
+bool
+wf_spmd_asks (const struct wf_spmd_region *region,
+              const struct wf_ir_insn *insn, enum wf_spmd_query query)
 {
   static const char *const names[2][2]
       = { { "omp_get_thread_num", "omp_get_num_threads" },
           { "omp_get_team_num", "omp_get_num_teams" } };
 
   return wf_ir_op (insn) == WF_IR_CALL && insn->results == 1
-         && wf_ir_calls (insn, names[region->of_teams][role == COUNT]);
-}
-
-bool
-wf_spmd_asks_number (const struct wf_spmd_region *region,
-                     const struct wf_ir_insn *insn)
-{
-  return asks (region, insn, NUMBER) || asks (region, insn, COUNT);
-}
-
-static bool
-is_constant (const struct wf_ir_operand *operand, uint64_t value)
-{
-  uint64_t bits;
-
-  return wf_constant (operand, &bits) && bits == value;
+         && wf_ir_calls (insn, names[region->of_teams][query]);
 }
 
 static bool
@@ -71,13 +56,12 @@ chosen_role (const uint8_t *roles, const struct wf_ir_insn *insn)
   unsigned found = 0;
 
   for (size_t i = first; i < end; i += first)
-    found |= is_constant (&insn->operands[i], 0)
+    found |= wf_is_number (&insn->operands[i], 0)
                  ? 0
                  : 1u << wf_marks (roles, &insn->operands[i]);
   if (found == 1u << REMAINDER)
     return REMAINDER;
-  if (!(found
-        & ~(1u << NO_ROLE | 1u << QUOTIENT | 1u << LENGTH | 1u << PRODUCT)))
+  if (!(found & ~(1u << NO_ROLE | 1u << QUOTIENT | 1u << LENGTH | 1u << START)))
     return found & (1u << QUOTIENT | 1u << LENGTH) ? LENGTH : NO_ROLE;
   return -1;
 }
@@ -105,15 +89,15 @@ role_of (const uint8_t *roles, const struct wf_ir_insn *insn)
   WF_EACH_INPUT (input, insn)
     uses_none &= is_free (wf_marks (roles, input));
   if (uses_none)
-    return NO_ROLE;
+    return opcode->op == WF_IR_CVT ? a : NO_ROLE;
   if (wf_ir_kind (opcode->type) == WF_IR_FLOAT
       || opcode->modifiers & ~(uint32_t) WF_IR_UNI)
     return -1;
   switch (opcode->op)
     {
     case WF_IR_CVT:
-      return a <= COUNT && wf_ir_bytes (opcode->type) >= 4
-                     && wf_ir_bytes (opcode->from) >= 4
+      /* The threads of a block could not be counted in one byte.  */
+      return wf_ir_bytes (opcode->type) > 1 && wf_ir_bytes (opcode->from) > 1
                  ? a
                  : -1;
     case WF_IR_DIV:
@@ -122,9 +106,11 @@ role_of (const uint8_t *roles, const struct wf_ir_insn *insn)
              : opcode->op == WF_IR_DIV  ? QUOTIENT
                                         : REMAINDER;
     case WF_IR_ADD:
-      if (a == QUOTIENT && is_constant (&in[1], 1))
+      if (a == QUOTIENT && wf_is_number (&in[1], 1))
         return QUOTIENT;
-      return are (a, b, PRODUCT, REMAINDER) ? NO_ROLE : -1;
+      return are (a, b, START, REMAINDER)  ? START
+             : are (a, b, START, QUOTIENT) ? LENGTH
+                                           : -1;
     case WF_IR_SUB:
       return a == NO_ROLE && b == MULTIPLE ? REMAINDER : -1;
     case WF_IR_MUL:
@@ -133,7 +119,7 @@ role_of (const uint8_t *roles, const struct wf_ir_insn *insn)
         return MULTIPLE;
       return (are (a, b, QUOTIENT, NUMBER) || are (a, b, LENGTH, NUMBER))
                      && (c == NO_ROLE || c == REMAINDER)
-                 ? PRODUCT
+                 ? START
                  : -1;
     case WF_IR_SETP:
       return are (a, b, NUMBER, REMAINDER) && count == 2
@@ -164,6 +150,7 @@ struct block_schedules
 {
   uint8_t *roles;
   unsigned divisions, tests;
+  bool narrow;
   struct wf_ir_insn *division; /* The last.  */
   struct wf_ir_insn *stray;    /* The first use that has no role.  */
 };
@@ -178,9 +165,10 @@ find_roles (const struct wf_spmd_region *region, struct wf_ir_body *body)
   WF_EACH_IN_ORDER (block, body)
     WF_EACH_INSN (insn, block)
       {
-        int role = asks (region, insn, NUMBER)  ? NUMBER
-                   : asks (region, insn, COUNT) ? COUNT
-                                                : role_of (found.roles, insn);
+        int role = wf_spmd_asks (region, insn, WF_SPMD_NUMBER) ? NUMBER
+                   : wf_spmd_asks (region, insn, WF_SPMD_COUNT)
+                       ? COUNT
+                       : role_of (found.roles, insn);
 
         if (role < 0 && !found.stray)
           found.stray = insn;
@@ -191,6 +179,7 @@ find_roles (const struct wf_spmd_region *region, struct wf_ir_body *body)
         if (wf_ir_op (insn) == WF_IR_DIV)
           {
             found.divisions++;
+            found.narrow |= wf_ir_bytes (insn->opcode->type) < 4;
             found.division = insn;
           }
       }
@@ -201,127 +190,6 @@ find_roles (const struct wf_spmd_region *region, struct wf_ir_body *body)
       if (!found.stray && role_of (found.roles, phi) < 0)
         found.stray = phi;
   return found;
-}
-
-/* What a value depends on.  The first two are lost at a loop's phis.  */
-
-enum
-{
-  ON_NUMBER = 1,
-  ON_COUNT = 2,
-  ON_STEP = 4, /* On the count, through anything.  */
-  ON_LOOP = 8  /* On a phi that depends on the number or the count.  */
-};
-
-static uint8_t
-cyclic_marks (const struct wf_ir_insn *insn, const uint8_t *marks, void *data)
-{
-  uint8_t inputs = wf_input_marks (marks, insn);
-
-  if (asks (data, insn, NUMBER))
-    return ON_NUMBER;
-  if (asks (data, insn, COUNT))
-    return ON_COUNT | ON_STEP;
-  if (wf_ir_op (insn) == WF_IR_PHI && insn->block->loop == insn->block
-      && inputs)
-    return (inputs & ON_STEP) | ON_LOOP;
-  return inputs;
-}
-
-/* At -O3, GCC copies a loop for the case that its step, the count, is 1.  The
-   general copy serves that case too, and GCC's own launch never has it.  */
-
-static bool
-drop_single_case (struct wf_spmd_region *region)
-{
-  struct wf_ir_body *body = region->body;
-  uint64_t result;
-
-  WF_EACH_BLOCK (block, body)
-    WF_EACH_INSN (insn, block)
-      if (wf_ir_op (insn) == WF_IR_SETP && insn->count == 3
-          && wf_def (&insn->operands[1])
-          && asks (region, wf_def (&insn->operands[1]), COUNT)
-          && is_constant (&insn->operands[2], 1)
-          && (insn->opcode->compare == WF_IR_EQUAL
-              || insn->opcode->compare == (WF_IR_LESS | WF_IR_GREATER))
-          && wf_ir_compute (insn->opcode, (uint64_t[3]){ 2, 1 }, &result))
-        {
-          wf_ir_replace (body, insn, wf_ir_integer (result));
-          region->schedule.assumes_several = true;
-        }
-  return region->schedule.assumes_several;
-}
-
-/* The one loop of a region that has a chunk size.  */
-
-struct cyclic_schedule
-{
-  const uint8_t *marks;
-  struct wf_ir_block *loop, *test;
-  struct wf_ir_insn *stray;
-};
-
-static bool
-fits_cyclic (struct cyclic_schedule *found, struct wf_ir_insn *insn)
-{
-  struct wf_ir_block *block = insn->block;
-  uint8_t inputs = wf_input_marks (found->marks, insn);
-
-  if (!(inputs & (ON_NUMBER | ON_COUNT)) || wf_is_pure (insn))
-    return true;
-  if (wf_ir_op (insn) == WF_IR_PHI)
-    {
-      if (block->loop != block)
-        return true;
-      found->loop = found->loop ? found->loop : block;
-      return block == found->loop && inputs & ON_STEP;
-    }
-  if (wf_ir_op (insn) != WF_IR_BRA)
-    return false;
-  if (inputs & ON_LOOP)
-    return block->loop == found->loop
-           && wf_in_loop (wf_ir_successor (block, 0), found->loop)
-                  != wf_in_loop (wf_ir_successor (block, 1), found->loop);
-
-  const struct wf_ir_insn *test = wf_def_by (wf_ir_guard (insn), WF_IR_SETP);
-  if (found->test || found->loop || inputs != ON_NUMBER || !test
-      || !(test->opcode->compare & WF_IR_LESS)
-             == !(test->opcode->compare & WF_IR_GREATER))
-    return false;
-  found->test = block;
-  return true;
-}
-
-static struct cyclic_schedule
-find_cyclic (const struct wf_spmd_region *region, struct wf_ir_body *body)
-{
-  wf_cfg_analyze (body);
-
-  struct cyclic_schedule found
-      = { .marks = wf_spread_marks (body, cyclic_marks, (void *) region) };
-  WF_EACH_IN_ORDER (block, body)
-    WF_EACH_INSN (insn, block)
-      if (!found.stray && !fits_cyclic (&found, insn))
-        found.stray = insn;
-  return found;
-}
-
-/* Return the successor of the test of FOUND that passes its loop by, or null.
- */
-
-static struct wf_ir_block *
-way_round (const struct cyclic_schedule *found)
-{
-  for (unsigned i = 0; found->test && found->loop && i < 2; i++)
-    {
-      const struct wf_ir_block *next = wf_ir_successor (found->test, i);
-
-      if ((next == found->loop || next->predecessor_count == 1)
-          && wf_dominates (next, found->loop))
-        return wf_ir_successor (found->test, !i);
-    }
-  return NULL;
 }
 
 static uint8_t
@@ -365,6 +233,7 @@ wf_spmd_find_schedule (struct wf_spmd *spmd, struct wf_spmd_region *region)
   if (!blocks.stray && blocks.tests >= blocks.divisions)
     {
       region->schedule.block_loops = blocks.divisions;
+      region->schedule.is_narrow = blocks.narrow;
       follow_length (region,
                      wf_spread_marks (body, length_marks, blocks.roles));
       return;
@@ -373,18 +242,7 @@ wf_spmd_find_schedule (struct wf_spmd *spmd, struct wf_spmd_region *region)
     wf_spmd_refuse (spmd, body, blocks.stray ? blocks.stray : blocks.division,
                     WF_REASON_SEES_NUMBERS);
 
-  if (drop_single_case (region))
-    wf_fold (body);
-
-  struct cyclic_schedule cyclic = find_cyclic (region, body);
-  if (cyclic.stray || !way_round (&cyclic))
-    wf_spmd_refuse (spmd, body,
-                    cyclic.stray  ? cyclic.stray
-                    : cyclic.test ? cyclic.test->last
-                                  : NULL,
-                    WF_REASON_SEES_NUMBERS);
-  region->schedule.has_cyclic_loop = true;
-  follow_length (region, cyclic.marks);
+  follow_length (region, wf_spmd_find_cyclic_loop (spmd, region));
 }
 
 void
@@ -394,9 +252,9 @@ wf_spmd_assume_numbers (const struct wf_spmd_region *region,
 {
   WF_EACH_BLOCK (block, body)
     WF_EACH_INSN (insn, block)
-      if (asks (region, insn, NUMBER))
+      if (wf_spmd_asks (region, insn, WF_SPMD_NUMBER))
         wf_ir_replace (body, insn, number);
-      else if (asks (region, insn, COUNT))
+      else if (wf_spmd_asks (region, insn, WF_SPMD_COUNT))
         wf_ir_replace (body, insn, count);
 }
 
@@ -425,7 +283,7 @@ assume_length (const struct wf_spmd_region *region, struct wf_ir_body *body,
         else if (role == TEST
                  && wf_ir_compute (insn->opcode, (uint64_t[3]){ 0 }, &result))
           wf_ir_replace (body, insn, wf_ir_integer (result));
-        else if (role == PRODUCT)
+        else if (role == START && (op == WF_IR_MUL || op == WF_IR_MAD))
           insn->operands[wf_marks (roles, &insn->operands[1]) == NUMBER ? 1 : 2]
               = index;
       }
@@ -437,13 +295,7 @@ wf_spmd_assume_idle (const struct wf_spmd_region *region,
                      struct wf_ir_body *body)
 {
   if (region->schedule.has_cyclic_loop)
-    {
-      struct cyclic_schedule cyclic = find_cyclic (region, body);
-
-      wf_ir_end_with_jump (body, cyclic.test, way_round (&cyclic));
-      wf_spmd_assume_numbers (region, body, wf_ir_integer (0),
-                              wf_ir_integer (1));
-    }
+    wf_spmd_skip_cyclic_loop (region, body);
   else
     assume_length (region, body, find_roles (region, body).roles, 0,
                    wf_ir_integer (0));

@@ -74,6 +74,7 @@ struct wf_spmd_schedule
      iterations divided by the number of teams or threads.  */
   unsigned block_loops;
 
+  bool is_narrow;       /* One of those counts in 16 bits.  */
   bool has_cyclic_loop; /* One that deals out chunks of a given size.  */
   bool assumes_several; /* The code was taken never to have only one.  */
   bool passes_chunk;    /* A team hands its chunk to a parallel region.  */
@@ -160,11 +161,16 @@ struct wf_spmd_region wf_spmd_copy (const struct wf_spmd_region *region);
 
 /* schedule.c  */
 
-/* Return whether INSN asks for the number or the count of REGION's teams or
-   threads.  */
+enum wf_spmd_query
+{
+  WF_SPMD_NUMBER,
+  WF_SPMD_COUNT
+};
 
-bool wf_spmd_asks_number (const struct wf_spmd_region *region,
-                          const struct wf_ir_insn *insn);
+/* Return whether INSN asks the runtime that of REGION's teams or threads.  */
+
+bool wf_spmd_asks (const struct wf_spmd_region *region,
+                   const struct wf_ir_insn *insn, enum wf_spmd_query query);
 
 /* Prove that REGION uses the number and the count of its teams or threads only
    to share out loops, and fill its member SCHEDULE.  */
@@ -198,6 +204,19 @@ void wf_spmd_assume_numbers (const struct wf_spmd_region *region,
 
 void wf_spmd_count_iterations (const struct wf_spmd_region *region,
                                struct wf_ir_expression *expression);
+
+/* cyclic.c  */
+
+/* As wf_spmd_find_schedule, for one loop with a chunk size.  Return, by the id
+   of each register, whether it depends on the chunk.  */
+
+const uint8_t *wf_spmd_find_cyclic_loop (struct wf_spmd *spmd,
+                                         struct wf_spmd_region *region);
+
+/* As wf_spmd_assume_idle, for such a loop.  */
+
+void wf_spmd_skip_cyclic_loop (const struct wf_spmd_region *region,
+                               struct wf_ir_body *body);
 
 /* idle.c  */
 

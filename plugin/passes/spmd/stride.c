@@ -9,7 +9,7 @@
 
 enum
 {
-  MAX_ROW_LOOPS = 4, /* Round one cut.  Each doubles the code.  */
+  MAX_ROW_DEPTH = 4, /* Of the loops round a cut.  Each doubles the code.  */
   MAX_ADDRESS_DEPTH = 8
 };
 
@@ -44,13 +44,19 @@ remove_row_walk (struct wf_spmd *spmd, struct wf_ir_body *body)
   if (!cut)
     return;
 
-  struct wf_ir_block *loops[MAX_ROW_LOOPS];
-  size_t count = 0;
-  for (struct wf_ir_block *loop = cut->block->loop;
-       loop && count < MAX_ROW_LOOPS; loop = loop->outer_loop)
-    loops[count++] = loop;
-  for (size_t i = 0; i < count; i++)
-    wf_peel (body, loops[i]);
+  bool *walks = WF_NEW (body->arena, bool, body->block_ids);
+  WF_EACH_BLOCK (block, body)
+    WF_EACH_INSN (insn, block)
+      if (insn->flags & WF_SPMD_CUTS_ROW)
+        for (const struct wf_ir_block *loop = block->loop;
+             loop && loop->depth <= MAX_ROW_DEPTH; loop = loop->outer_loop)
+          walks[loop->id] = true;
+
+  /* Inner loops come later in the order that there was before any peeling.  */
+  struct wf_ir_block **order = body->order;
+  for (uint32_t i = body->order_count; i-- > 0;)
+    if (walks[order[i]->id])
+      wf_peel (body, order[i]);
   wf_simplify (body);
   if ((cut = find_cut (body)))
     wf_spmd_refuse (spmd, body, cut, WF_REASON_NOT_UNDERSTOOD);
@@ -326,8 +332,9 @@ wf_spmd_stride (struct wf_spmd *spmd, const struct wf_spmd_region *region,
   remove_row_walk (spmd, body);
 
   struct wf_ir_insn *iteration = find_iteration (spmd, body);
-  wf_ir_type type = wf_ir_as (WF_IR_UNSIGNED, iteration->opcode->type);
-  struct wf_ir_operand count = iteration->operands[1], step;
+  wf_ir_type counted = iteration->opcode->type;
+  wf_ir_type type = wf_ir_bytes (counted) == 8 ? WF_IR_U64 : WF_IR_U32;
+  struct wf_ir_operand count, step;
   struct wf_ir_cursor at
       = { body, iteration->block, NULL, iteration->location };
   struct stride stride = { spmd, body, wf_ir_split (body, iteration), NULL, 0 };
@@ -345,6 +352,8 @@ wf_spmd_stride (struct wf_spmd *spmd, const struct wf_spmd_region *region,
   check_preamble (&stride);
 
   at.block = test;
+  count = wf_ir_emit_convert (&at, type, wf_ir_as (WF_IR_UNSIGNED, counted),
+                              iteration->operands[1]);
   wf_ir_emit_move (
       &at, index,
       wf_ir_emit_convert (&at, type, WF_IR_U32,
@@ -377,14 +386,17 @@ wf_spmd_stride (struct wf_spmd *spmd, const struct wf_spmd_region *region,
   wf_ir_emit_bare (&end, "ret");
   at = wf_ir_before (body, preheader->last);
   hoist_invariants (&stride, &at);
-  wf_ir_replace (body, iteration, wf_ir_use (index));
+  at = wf_ir_before (body, iteration);
+  wf_ir_replace (body, iteration,
+                 wf_ir_emit_convert (&at, wf_ir_as (WF_IR_UNSIGNED, counted),
+                                     type, wf_ir_use (index)));
 
   struct wf_ir_block *idle = emit_idle (&stride, region);
   redirect (&stride, last, idle, latch);
   at = wf_ir_after (body, start->last);
   wf_ir_remove (start->last);
   wf_ir_emit_branch (&at,
-                     WF_VALUE (&at, "setp.gt", iteration->opcode->type, count,
+                     WF_VALUE (&at, "setp.gt", counted, iteration->operands[1],
                                wf_ir_integer (0)),
                      test, idle);
   wf_ssa_repair (body);

@@ -349,6 +349,9 @@ wf_spmd_map_team (struct wf_spmd *spmd, const struct wf_spmd_kernel *kernel)
   struct wf_ir_cursor at = wf_ir_start (body, body->first);
   struct wf_ir_operand number = wf_ir_emit_special (&at, WF_IR_CTAID_X);
 
+  /* A grid may have more blocks than such a loop can count.  */
+  if (teams.schedule.is_narrow)
+    wf_spmd_refuse (spmd, body, NULL, WF_REASON_NOT_UNDERSTOOD);
   wf_spmd_assume_numbers (&teams, body, number,
                           wf_ir_emit_special (&at, WF_IR_NCTAID_X));
   mapping.shared_bytes = wf_spmd_share_frame (&teams, 0);
