@@ -18,8 +18,8 @@ void wf_exit_arm (void);
 
 /* libgomp crashes if a thread starts a region once exit has closed the devices,
    and writing our files would give threads the time to.  Call this after each
-   launch, with no lock held.  If another thread is exiting, it stops this one
-   for a while.  */
+   launch and as a thread starts to use OpenACC, with no lock held.  If another
+   thread is exiting, it stops this one for a while.  */
 
 void wf_exit_hold_back (void);
 

@@ -1,5 +1,5 @@
 /* The main thread calls exit while another keeps launching, and a handler that
-   runs after libgomp's takes its time.  */
+   runs after libgomp's starts a third and takes its time.  */
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -27,6 +27,9 @@ keep_launching (void *unused)
 static void
 linger (void)
 {
+  pthread_t thread;
+
+  pthread_create (&thread, NULL, keep_launching, NULL);
   usleep (200000);
 }
 

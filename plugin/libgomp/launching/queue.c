@@ -2,6 +2,7 @@
    Calls that take only a stream need no context, since a stream has its
    own.  */
 
+#include "libgomp/exit.h"
 #include "libgomp/gcc-plugin.h"
 #include "libgomp/gpu-context.h"
 
@@ -47,6 +48,7 @@ wf_offload_openacc_async_test (struct wf_gomp_queue *queue)
 void *
 wf_offload_openacc_create_thread_data (int ordinal)
 {
+  wf_exit_hold_back ();
   wf_gpu_drop_dead_context ();
   wf_gpu_select_for_openacc (ordinal);
   return wf_gcc.openacc_create_thread_data (ordinal);
