@@ -141,11 +141,11 @@ function_end (size_t at)
   return at;
 }
 
-/* Return the instructions from FIRST up to END, with those of each routine that
-   they call and that is not yet counted.  */
+/* Return the instructions from FIRST up to END, with those of the routines that
+   they call.  Within one call from the LOOP itself, a routine counts once.  */
 
 static double
-instructions (size_t first, size_t end)
+instructions (size_t first, size_t end, bool loop)
 {
   double count = 0;
 
@@ -157,10 +157,12 @@ instructions (size_t first, size_t end)
         continue;
 
       size_t callee = find_label (line->name);
+      for (size_t at = 0; loop && at < line_count; at++)
+        lines[at].counted = false;
       if (callee < line_count && !lines[callee].counted)
         {
           lines[callee].counted = true;
-          count += instructions (callee, function_end (callee));
+          count += instructions (callee, function_end (callee), false);
         }
     }
   return count;
@@ -184,10 +186,8 @@ cheapest_loop (const struct form *form, const char *kernel)
         for (size_t at = first; at < last; at++)
           marks += strcmp (lines[at].opcode, form->marks[0]) == 0
                    || strcmp (lines[at].opcode, form->marks[1]) == 0;
-        for (size_t at = 0; at < line_count; at++)
-          lines[at].counted = false;
         if (marks)
-          best = fmin (best, instructions (first, last + 1) / marks);
+          best = fmin (best, instructions (first, last + 1, true) / marks);
       }
   return best;
 }
