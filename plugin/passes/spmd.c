@@ -130,8 +130,10 @@ finish (struct wf_spmd *spmd, const struct wf_spmd_kernel *kernel,
   spmd->kernel->epilogue = WF_EPILOGUE_NONE;
 
   uint32_t target = lower_updates (spmd, body);
+  wf_spmd_inline_callees (spmd, body);
   wf_ssa_repair (body);
   wf_fold (body);
+  wf_widen_multiplies (body);
   wf_cfg_lay_out (body);
   if (kernel->teams.schedule.block_loops == 1)
     wf_spmd_count_iterations (&kernel->teams, &spmd->kernel->iterations);

@@ -152,10 +152,18 @@ wf_put_declaration (struct wf_printer *out, const struct wf_ir_symbol *symbol)
   put_span (out, variable->type);
   put (out, " ");
   put_symbol (out, symbol);
-  if (element && (variable->bytes != element || element == 1))
+  bool initialized = symbol->defined && variable->initializer.length;
+  if (element
+      && (variable->bytes != element || element == 1
+          || (initialized && *variable->initializer.text == '{')))
     {
       put_number (out, "[", variable->bytes / element);
       put (out, "]");
+    }
+  if (initialized)
+    {
+      put (out, " = ");
+      put_span (out, variable->initializer);
     }
   put (out, ";\n");
 }

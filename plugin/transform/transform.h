@@ -64,6 +64,10 @@ bool wf_promote (struct wf_ir_body *body);
 
 void wf_simplify (struct wf_ir_body *body);
 
+/* Use "mul.wide" where a 32-bit index is extended and then scaled.  */
+
+void wf_widen_multiplies (struct wf_ir_body *body);
+
 /* Replace CALL with a copy of CALLEE, which is of the same object.  BODY then
    needs wf_ssa_repair.  Return false, and change nothing, if the call does not
    match the parameters or those are not plain scalars.  */

@@ -130,6 +130,22 @@ FORM (with_simd, team)
   return OUT_IS (i, n, i);
 }
 
+/* GCC's stack for a lane has room for only 128 bytes.  */
+
+FORM (simd_array, team)
+{
+  long scratch[24];
+
+#pragma omp target teams distribute parallel for simd private(scratch)
+  for (int i = 0; i < n; i++)
+    {
+      for (int k = 0; k < 24; k++)
+        scratch[k] = i + k;
+      out[i] += scratch[i % 24];
+    }
+  return OUT_IS (i, n, i + i % 24);
+}
+
 FORM (teams_loop, team)
 {
 #pragma omp target teams loop

@@ -92,6 +92,12 @@ prove_callee (struct wf_spmd *spmd, void *data)
   WF_EACH_BLOCK (block, body)
     WF_EACH_INSN (insn, block)
       changed |= wf_ir_callee (insn) && wf_ir_callee (insn)->added;
+  if (wf_spmd_inline_callees (spmd, body))
+    {
+      wf_ssa_repair (body);
+      wf_fold (body);
+    }
+  wf_spmd_keep_for_inlining (callee, body);
   if (!changed)
     return;
 
@@ -107,33 +113,6 @@ prove_callee (struct wf_spmd *spmd, void *data)
   callee->clone->linkage = WF_PTX_VISIBLE;
   callee->clone->edited = finished;
   finished->function = callee->clone;
-}
-
-/* Return the symbol by which OBJECT calls CLONE.  */
-
-static struct wf_ir_symbol *
-import (struct wf_spmd *spmd, struct wf_ir_object *object,
-        struct wf_ir_symbol *clone)
-{
-  struct wf_ir *ir = object->ir;
-
-  if (clone->object == object)
-    return clone;
-
-  const void *key[] = { object, clone };
-  const struct wf_slot *slot
-      = wf_map_find (&spmd->imports, (char *) key, sizeof key);
-  if (slot)
-    return ir->symbols[slot->value];
-
-  struct wf_ir_symbol *declaration
-      = wf_ir_add_symbol (object, clone, clone->name);
-  declaration->defined = false;
-  declaration->stands_for = clone;
-  wf_map_set (&spmd->imports,
-              wf_arena_text (&ir->work, (char *) key, sizeof key), sizeof key,
-              declaration->id);
-  return declaration;
 }
 
 const struct wf_spmd_callee *
@@ -168,7 +147,8 @@ wf_spmd_take_callee (struct wf_spmd *spmd, struct wf_ir_body *body,
     wf_spmd_refuse (spmd, body, call, callee->refusal);
   if (callee->clone)
     call->operands[call->results].symbol
-        = import (spmd, body->function->object, callee->clone);
+        = wf_spmd_import (spmd, body->function->object, callee->clone);
+  call->tag = function->id + 1;
   return callee;
 }
 

@@ -241,6 +241,7 @@ wf_spmd_check_memory (struct wf_spmd *spmd, struct wf_ir_body *body,
   if (own + below > WF_SPMD_MAX_LOCAL)
     wf_spmd_refuse (spmd, body, below > own ? deepest : NULL,
                     WF_REASON_LARGE_FRAME);
+  summary->has_frame = own != 0;
   summary->local_bytes = own + below;
   summary->updates_through_pointer = atomic != NULL;
 }

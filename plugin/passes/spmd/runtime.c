@@ -222,6 +222,43 @@ replace_stack (struct wf_spmd *spmd, struct wf_spmd_region *region,
         region->frame->pinned = true;
 }
 
+/* GCC gives a lane's stack one size, whatever private variables it puts there.
+   Make it hold those, with the warp's pointer below them.  */
+
+static void
+enlarge_lane_stack (struct wf_ir_body *body)
+{
+  struct wf_ir_symbol *stack = NULL;
+  uint64_t needed = 0, bytes;
+
+  WF_EACH_BLOCK (block, body)
+    WF_EACH_INSN (insn, block)
+      {
+        const struct wf_ir_insn *top
+            = wf_ir_op (insn) == WF_IR_SUB
+                  ? wf_def_by (&insn->operands[1], WF_IR_CVTA)
+                  : NULL;
+
+        if (top && top->operands[1].kind == WF_IR_SYMBOL
+            && is_lane_stack (&insn->operands[1])
+            && wf_constant (&insn->operands[2], &bytes) && bytes < UINT32_MAX)
+          {
+            stack = top->operands[1].symbol;
+            needed = bytes > needed ? bytes : needed;
+          }
+      }
+  if (!stack || needed + sizeof (uint64_t) <= stack->variable.bytes)
+    return;
+
+  uint64_t more = (needed + MAX_ALIGNMENT) & -(uint64_t) MAX_ALIGNMENT;
+  stack->variable.bytes += more;
+  WF_EACH_BLOCK (block, body)
+    WF_EACH_INSN (insn, block)
+      WF_EACH_INPUT (input, insn)
+        if (input->kind == WF_IR_SYMBOL && input->symbol == stack)
+          input->bits += more;
+}
+
 static bool
 is_stack_pointer (const struct wf_ir_operand *operand)
 {
@@ -268,6 +305,8 @@ wf_spmd_strip (struct wf_spmd *spmd, struct wf_ir_symbol *function,
       has_guards |= wf_ir_is_guarded (insn) && wf_ir_op (insn) < WF_IR_BRA;
 
   find_simd (spmd, region);
+  if (region->has_simd)
+    enlarge_lane_stack (body);
   if (stack)
     {
       check_stack_pointer (spmd, wf_ir_body (function));
@@ -323,6 +362,13 @@ wf_spmd_act_as_one (struct wf_spmd *spmd, struct wf_spmd_region *region)
 {
   struct wf_ir_body *body = region->body;
   struct wf_ir_cursor start = wf_ir_start (body, body->first);
+
+  /* The simulator finds a missing reduction on 'simd' by the lanes that
+     disagree afterwards, and only GCC's runtime tells it where they should not.
+   */
+  if (spmd->run->checks_races)
+    wf_spmd_refuse (spmd, body, NULL, WF_REASON_CHECKS_RACES);
+
   struct wf_ir_operand is_first
       = WF_VALUE (&start, "setp.eq", WF_IR_U32,
                   wf_ir_emit_special (&start, WF_IR_TID_X), wf_ir_integer (0));

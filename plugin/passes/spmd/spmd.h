@@ -38,6 +38,11 @@ struct wf_spmd_callee
   struct wf_ir_symbol *clone;   /* What to call in its place, or null.  */
   uint64_t local_bytes;         /* With all that it calls.  */
   bool updates_through_pointer; /* It has an atomic on an unknown address.  */
+  bool has_frame;
+
+  /* What to inline, or null; and how many instructions that has.  */
+  struct wf_ir_body *body;
+  size_t size;
 };
 
 struct wf_spmd
@@ -265,11 +270,31 @@ void wf_spmd_check_calls (struct wf_spmd *spmd,
                           const struct wf_spmd_region *region);
 
 /* Return what is known of the function that CALL, of BODY, names.  Make it call
-   that function's clone, if it has one.  */
+   that function's clone, if it has one, and make its tag one more than the
+   function's id.  */
 
 const struct wf_spmd_callee *wf_spmd_take_callee (struct wf_spmd *spmd,
                                                   struct wf_ir_body *body,
                                                   struct wf_ir_insn *call);
+
+/* inlining.c  */
+
+/* Return the symbol by which OBJECT can know SYMBOL, or null if there is none.
+ */
+
+struct wf_ir_symbol *wf_spmd_import (struct wf_spmd *spmd,
+                                     struct wf_ir_object *object,
+                                     struct wf_ir_symbol *symbol);
+
+/* BODY is that of CALLEE.  Keep a copy if it is fit to be inlined.  */
+
+void wf_spmd_keep_for_inlining (struct wf_spmd_callee *callee,
+                                struct wf_ir_body *body);
+
+/* Inline the calls of BODY that wf_spmd_take_callee has seen, where that can be
+   done.  Return whether any was; BODY then needs wf_ssa_repair.  */
+
+bool wf_spmd_inline_callees (struct wf_spmd *spmd, struct wf_ir_body *body);
 
 /* stride.c  */
 
