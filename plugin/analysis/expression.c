@@ -134,6 +134,12 @@ trace (struct tracer *tracer, // NOLINT(misc-no-recursion)
   else if (def->results != 1 || count > 3
            || (wf_ir_op (def) == WF_IR_MOV && count != 1))
     return -1;
+
+  /* Constants are folded now, so that a launch need not.  */
+  struct wf_ir_expression *expression = tracer->expression;
+  uint32_t before = expression->count;
+  uint64_t bits[3] = { 0 }, value;
+  bool constant = true;
   for (size_t i = 0; i < count; i++)
     {
       int input = trace (tracer, &in[i]);
@@ -141,6 +147,13 @@ trace (struct tracer *tracer, // NOLINT(misc-no-recursion)
       if (input < 0)
         return -1;
       step.in[i] = (uint8_t) input;
+      bits[i] = expression->steps[input].constant;
+      constant &= !expression->steps[input].opcode;
+    }
+  if (constant && wf_ir_compute (def->opcode, bits, &value))
+    {
+      expression->count = before;
+      step = (struct wf_expression_step){ .constant = value };
     }
   return wf_expression_append (tracer->expression, step);
 }
@@ -151,6 +164,15 @@ wf_expression_of (struct wf_ir_expression *expression, struct wf_ir_body *body,
 {
   return trace (&(struct tracer){ .expression = expression, .body = body },
                 operand);
+}
+
+/* Most steps are such, and every launch takes them.  */
+
+static bool
+is_plain_sum (const struct wf_ir_opcode *opcode)
+{
+  return (opcode->op == WF_IR_ADD || opcode->op == WF_IR_SUB)
+         && !opcode->modifiers && wf_ir_kind (opcode->type) != WF_IR_FLOAT;
 }
 
 bool
@@ -169,6 +191,10 @@ wf_expression_value (const struct wf_ir_expression *expression,
 
       if (!opcode)
         *value = step->constant;
+      else if (is_plain_sum (opcode))
+        *value = wf_ir_extend (opcode->type, opcode->op == WF_IR_ADD
+                                                 ? in[0] + in[1]
+                                                 : in[0] - in[1]);
       else if (opcode->op != WF_IR_LD)
         {
           if (!wf_ir_compute (opcode, in, value))

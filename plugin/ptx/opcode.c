@@ -281,7 +281,6 @@ compute (const struct wf_ir_opcode *opcode, const uint64_t in[3],
   enum wf_ir_op op = opcode->op;
   uint64_t a = wf_ir_extend (opcode->from, in[0]);
   uint64_t b = wf_ir_extend (opcode->from, in[1]);
-  unsigned order = compare (opcode->from, a, b);
 
   if (op == WF_IR_VADD || op == WF_IR_VSUB)
     {
@@ -295,9 +294,11 @@ compute (const struct wf_ir_opcode *opcode, const uint64_t in[3],
   else if (wf_ir_kind (opcode->type) == WF_IR_FLOAT && op == WF_IR_SET)
     return false;
   else if (op == WF_IR_SETP || op == WF_IR_SET)
-    *result = order & opcode->compare ? UINT64_MAX : 0;
+    *result = compare (opcode->from, a, b) & opcode->compare ? UINT64_MAX : 0;
   else if (op == WF_IR_MIN || op == WF_IR_MAX)
     {
+      unsigned order = compare (opcode->from, a, b);
+
       *result = (order == WF_IR_LESS) == (op == WF_IR_MIN) ? a : b;
       return order & (WF_IR_LESS | WF_IR_GREATER)
              || (order == WF_IR_EQUAL && a == b);
