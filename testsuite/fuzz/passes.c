@@ -3,9 +3,14 @@
    understood must be understood in its turn.  */
 
 #include "../warpfit.ir/transform.h"
+#include "check.h"
 #include "findings/findings.h"
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator (uint8_t *data, size_t size, size_t room,
+                                unsigned seed);
+size_t LLVMFuzzerMutate (uint8_t *data, size_t size, size_t room)
+    __attribute__ ((weak));
 
 enum
 {
@@ -141,4 +146,71 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   wf_code_close (code);
   free (text);
   return 0;
+}
+
+/* Return the piece of TEXT around the place AT that has none of the ENDS.  */
+
+static struct wf_ptx_span
+piece_at (const char *text, size_t size, size_t at, const char *ends)
+{
+  size_t start = at;
+
+  while (start && !strchr (ends, text[start - 1]))
+    start--;
+  while (at < size && !strchr (ends, text[at]))
+    at++;
+  return (struct wf_ptx_span){ text + start, at - start };
+}
+
+/* Damage to bytes seldom gets past the parser.  So most changes put one line in
+   place of another or before it, drop one, or put a word in place of another
+   that starts alike.  */
+
+size_t
+LLVMFuzzerCustomMutator (uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+  enum
+  {
+    BYTES,
+    REPLACE,
+    INSERT,
+    DROP,
+    WORD
+  };
+  char *text = (char *) data, copy[256];
+  uint64_t state = seed;
+  uint32_t change = random_between (&state, !LLVMFuzzerMutate, 2 * WORD);
+  const char *ends = change >= WORD ? " ,;[]{}()+\n" : "\n";
+  struct wf_ptx_span old, new;
+
+  if (change == BYTES)
+    return LLVMFuzzerMutate (data, size, room);
+  old = piece_at (text, size, random_between (&state, 0, (uint32_t) size),
+                  ends);
+  for (int tries = 0; tries < 100; tries++)
+    {
+      new = piece_at (text, size, random_between (&state, 0, (uint32_t) size),
+                      ends);
+      if (change < WORD
+          || (old.length && new.length
+              && (*old.text == *new.text
+                  || !(strchr ("%$", *old.text) || strchr ("%$", *new.text)))))
+        break;
+    }
+  if (change == DROP || new.length >= sizeof copy)
+    new.length = 0;
+  memcpy (copy, new.text, new.length);
+  if (change == INSERT)
+    {
+      copy[new.length++] = '\n';
+      old.length = 0;
+    }
+  if (size - old.length + new.length > room)
+    return size;
+
+  size_t start = (size_t) (old.text - text);
+  memmove (text + start + new.length, old.text + old.length,
+           size - start - old.length);
+  memcpy (text + start, copy, new.length);
+  return size - old.length + new.length;
 }

@@ -3,7 +3,6 @@
    are only given as they are.  */
 
 #include "../fuzz/passes.c" /* NOLINT(bugprone-suspicious-include) */
-#include "check.h"
 
 enum
 {
@@ -11,36 +10,23 @@ enum
   ROUNDS = 500
 };
 
-/* The copy has no room to spare, so that a sanitizer sees any overrun.  */
-
-static void
-try_text (const char *text, size_t size)
-{
-  uint8_t *copy = malloc (size);
-
-  if (!copy)
-    abort ();
-  LLVMFuzzerTestOneInput (memcpy (copy, text, size), size);
-  free (copy);
-}
-
 static void
 try_damaged (const char *text, uint32_t size, uint64_t *seed)
 {
   static char damaged[MAX_SIZE];
+  uint32_t length = random_between (seed, 1, 40);
 
   memcpy (damaged, text, size);
-  for (uint32_t edits = random_between (seed, 1, 4); edits--;)
-    {
-      uint32_t length = random_between (seed, 1, 40);
-      uint32_t from = random_between (seed, 0, size - length);
-
-      memmove (damaged + random_between (seed, 0, size - length), text + from,
-               length);
-    }
-  try_text (damaged, random_between (seed, 0, 7)
-                         ? size
-                         : random_between (seed, 1, size));
+  if (!random_between (seed, 0, 3))
+    memcpy (damaged + random_between (seed, 0, size - length),
+            text + random_between (seed, 0, size - length), length);
+  for (uint32_t edits = random_between (seed, 1, 3); edits--;)
+    size = (uint32_t) LLVMFuzzerCustomMutator (
+        (uint8_t *) damaged, size, MAX_SIZE,
+        random_between (seed, 0, UINT32_MAX));
+  LLVMFuzzerTestOneInput (
+      (uint8_t *) damaged,
+      random_between (seed, 0, 7) ? size : random_between (seed, 1, size));
 }
 
 int
@@ -65,7 +51,7 @@ main (int argc, char **argv)
       uint32_t size = (uint32_t) fread (text, 1, sizeof text, in);
       fclose (in);
       kernels_known = kernels_changed = 0;
-      try_text (text, size);
+      LLVMFuzzerTestOneInput ((uint8_t *) text, size);
       if (!seeds)
         {
           check (size < sizeof text, "%s is read safely", basename (argv[i]));
