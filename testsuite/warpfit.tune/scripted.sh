@@ -25,9 +25,9 @@ nested 13824 32
 nested 6912 2
 nested 13824 8
 nested 0 0
-teams 54 1
+teams 54 8
 teams 864 8
-teams 216 4
+teams 216 8
 teams 432 8
 teams 0 0'
 

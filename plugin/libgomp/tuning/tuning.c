@@ -228,7 +228,15 @@ prepare (struct wf_tuning *tuning, const struct wf_launch *launch,
   else if (state == WARPFIT_TUNING_KEPT)
     variant->progress = earlier->progress;
   else if (learning)
-    variant->tuner = wf_tuner_new (&problem, earlier);
+    {
+      struct warpfit_request open = *request;
+
+      /* Under GCC's mapping, another region can tell a team's threads.  */
+      if (problem.no_larger)
+        open.workers = first.workers;
+      problem.request = &open;
+      variant->tuner = wf_tuner_new (&problem, earlier);
+    }
 }
 
 /* Return the variant for LAUNCH, whose plan is FIRST, or null if there is no
