@@ -56,6 +56,9 @@ struct wf_gpu
      stream.  */
   atomic_bool has_program_stream;
 
+  /* A re-mapped kernel's trip count may be among the uploads.  */
+  atomic_bool has_openmp_count;
+
   struct warpfit_device *device;
   const struct wf_driver *driver;
 

@@ -158,6 +158,30 @@ SUBJECT (rows)
       b[i * n + j] = a[i * n + j] + 1;
 }
 
+/* This is slow only once it has been re-mapped.  */
+
+SUBJECT (flat_rows)
+{
+#ifdef CURED
+#pragma omp target teams distribute parallel for collapse(2)
+#else
+#pragma omp target teams distribute parallel for
+#endif
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      b[i * n + j] = a[i * n + j] + 1;
+}
+
+/* Here neighbouring lanes have neighbouring columns.  */
+
+SUBJECT (columns)
+{
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      b[j * n + i] = a[j * n + i] + 1;
+}
+
 SUBJECT (two_sums)
 {
   double sum = 0, squares = 0;
@@ -203,6 +227,8 @@ main (void)
   RUN (private_array);
   RUN (inner_sum);
   RUN (rows);
+  RUN (flat_rows);
+  RUN (columns);
   RUN (two_sums);
   RUN (good_loop);
 }

@@ -121,6 +121,8 @@ record (struct wf_image *image, const struct wf_pass_run *run, bool loaded)
           result.remarks[pass].reason = WF_REASON_NOT_LINKED;
       if (loaded && result.name && image->code)
         wf_code_note_passes (image->code, &result);
+      if (loaded && result.iterations.count)
+        image->gpu->has_openmp_count = true;
       if (loaded)
         kernel->passes = result;
       else if (result.remarks[WF_PASS_REFIT].applied)

@@ -241,8 +241,8 @@ void
 wf_memory_note_upload (const struct wf_gpu *gpu, const void *address,
                        const void *from, size_t size, enum wf_entered entered)
 {
-  /* Only OpenACC's sizes depend on what was uploaded.  */
-  if (wf_libgomp.goacc_thread ())
+  /* OpenMP's sizes under GCC's mapping do not depend on what was uploaded.  */
+  if (gpu->has_openmp_count || wf_libgomp.goacc_thread ())
     wf_uploads_add (gpu->driver, address, from, size);
   latest.bound = entered == WF_ENTER_BOUND;
 }

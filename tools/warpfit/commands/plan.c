@@ -130,15 +130,22 @@ print_usage (int indent, const struct wf_verdict *verdict)
                              verdict->unknown_dynamic_shared));
 }
 
-/* Return a geometry in the words of MODEL.  Sizes of zero are unknown.  */
+/* Return a geometry in the words of VERDICT's model.  Sizes of zero are
+ * unknown.
+ */
 
 static const char *
-geometry (enum wf_offload_model model, uint32_t gangs, uint32_t workers,
-          uint32_t vector_length)
+geometry (const struct wf_verdict *verdict, uint32_t gangs, uint32_t workers)
 {
-  const char *gang = wf_gang_noun (model);
+  enum wf_offload_model model = verdict->record.model;
+  uint32_t vector_length = verdict->plan.vector_length;
+  bool remapped = wf_is_remapped (verdict);
+  const char *gang = wf_gang_noun (remapped ? WF_OFFLOAD_NONE : model);
   const char *grid = gangs ? wf_counted (gangs, gang) : wf_format ("%ss", gang);
 
+  if (remapped)
+    return workers ? wf_format ("%s of %s", grid, wf_counted (workers, "warp"))
+                   : grid;
   if (!workers)
     return wf_format ("%s, with %u lanes to a thread", grid, vector_length);
   if (model == WF_OFFLOAD_NONE)
@@ -158,15 +165,13 @@ print_launch (int indent, const struct wf_verdict *verdict,
   const struct warpfit_plan *plan = &verdict->plan;
   const struct wf_gcc_choice *gcc = &verdict->gcc;
   const struct warpfit_occupancy *at = &verdict->at;
-  enum wf_offload_model model = verdict->record.model;
   bool knows_gangs = wf_knows_gangs (verdict, device);
   double share = wf_gpu_share (device, plan);
   const char *bound = verdict->unknown_dynamic_shared ? "at most " : "";
 
   wf_field (indent, "launch", WF_STRONG, "%s%s",
-            geometry (model, knows_gangs ? plan->gangs : 0,
-                      verdict->run.decides_workers ? 0 : plan->workers,
-                      plan->vector_length),
+            geometry (verdict, knows_gangs ? plan->gangs : 0,
+                      verdict->run.decides_workers ? 0 : plan->workers),
             verdict->run.needed ? "; only the run knows how many" : "");
   wf_field (indent, "why", WF_PLAIN, "%s", verdict->reason);
   if (gcc->aborts)
@@ -174,7 +179,7 @@ print_launch (int indent, const struct wf_verdict *verdict,
   else if (gcc->gangs
            && (gcc->gangs != plan->gangs || gcc->workers != plan->workers))
     wf_field (indent, "GCC's plugin", WF_PLAIN, "would launch %s",
-              geometry (model, gcc->gangs, gcc->workers, plan->vector_length));
+              geometry (verdict, gcc->gangs, gcc->workers));
   wf_field (indent, "occupancy", WF_STRONG,
             "%s%s (%s and %u of %u warps per SM)", bound,
             wf_percent (at->occupancy), wf_counted (at->blocks_per_sm, "block"),
