@@ -11,6 +11,9 @@ scratch=$(mktemp -d -p /var/tmp)
 gcc_14_root=$scratch/trixie
 trap '"${sudo[@]}" rm -rf --one-file-system "$scratch"' EXIT
 
+# Look for it now, since its folder may have a ptxas.
+micromamba=$(command -v micromamba)
+
 # The project must not need CUDA, and a new ptxas would break offload links.
 path=
 IFS=: read -ra folders <<< "$PATH"
@@ -38,6 +41,30 @@ fetch_gcc_14() {
   "${sudo[@]}" mmdebstrap --quiet --variant=extract --skip=cleanup/apt/lists \
     --include=gcc-14-offload-nvptx,g++-14,gfortran-14,libgomp-plugin-nvptx1 \
     trixie "$gcc_14_root" "$mirror"
+}
+
+# The tests' toolkit is made of links: to all of an installed one, and to
+# conda-forge's build of each tool that judges our PTX and is still missing.
+installed_cuda=${CUDA_HOME:-/usr/local/cuda}
+export CUDA_HOME=$PWD/build/cuda
+grep -qsxF "CUDA_HOME = $CUDA_HOME" build/Makefile || rm -f build/Makefile
+
+fetch_cuda_tools() {
+  local file tool conda=$CUDA_HOME/conda
+
+  rm -rf "$CUDA_HOME"
+  mkdir -p "$CUDA_HOME/bin"
+  for file in "$installed_cuda"/* "$installed_cuda"/bin/*; do
+    [[ ! -e $file || $file == "$installed_cuda/bin" ]] ||
+      ln -s "$file" "$CUDA_HOME${file#"$installed_cuda"}" || return
+  done
+  for tool in ptxas nvlink nvdisasm; do
+    [[ ! -x $CUDA_HOME/bin/$tool ]] || continue
+    [[ -d $conda ]] ||
+      "${micromamba:?is needed to install $tool}" create -y -q -p "$conda" \
+        -c conda-forge cuda-nvcc-tools cuda-nvdisasm > /dev/null || return
+    ln -s "$conda/bin/$tool" "$CUDA_HOME/bin/" || return
+  done
 }
 
 # Usage: step NAME COMMAND...
