@@ -183,7 +183,7 @@ LLVMFuzzerCustomMutator (uint8_t *data, size_t size, size_t room, unsigned seed)
   const char *ends = change >= WORD ? " ,;[]{}()+\n" : "\n";
   struct wf_ptx_span old, new;
 
-  if (change == BYTES)
+  if (change == BYTES && LLVMFuzzerMutate)
     return LLVMFuzzerMutate (data, size, room);
   old = piece_at (text, size, random_between (&state, 0, (uint32_t) size),
                   ends);

@@ -15,37 +15,37 @@ static const struct
   const char *name;
   enum wf_thread_mapping mapping;
   uint32_t levels;
-  bool reduces;
+  enum wf_epilogue epilogue;
   int64_t iterations; /* Zero if they are unknown.  */
   uint32_t max_warps, teams, thread_limit;
   uint32_t gangs, workers; /* What is expected.  */
 } cases[] = {
-  { "a flat loop has a thread for each iteration", WF_MAPPING_FLAT, ALL, false,
-    1000000, 32, 0, 0, 7813, 4 },
-  { "a flat loop ignores the bounds on teams", WF_MAPPING_FLAT, ALL, false,
-    1000000, 32, 1, 1, 7813, 4 },
-  { "an empty loop has one block", WF_MAPPING_FLAT, ALL, false, -5, 32, 0, 0, 1,
-    4 },
-  { "a grid stays below 2^31 threads", WF_MAPPING_FLAT, ALL, false,
+  { "a flat loop has a thread for each iteration", WF_MAPPING_FLAT, ALL,
+    WF_EPILOGUE_NONE, 1000000, 32, 0, 0, 7813, 4 },
+  { "a flat loop ignores the bounds on teams", WF_MAPPING_FLAT, ALL,
+    WF_EPILOGUE_NONE, 1000000, 32, 1, 1, 7813, 4 },
+  { "an empty loop has one block", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_NONE, -5,
+    32, 0, 0, 1, 4 },
+  { "a grid stays below 2^31 threads", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_NONE,
     INT64_C (1) << 40, 32, 0, 0, 1 << 23, 4 },
-  { "an unknown count gets one wave", WF_MAPPING_FLAT, ALL, false, 0, 32, 0, 0,
-    2112, 4 },
-  { "a reduction gets one wave", WF_MAPPING_FLAT, ALL, true, 1000000, 32, 0, 0,
-    1056, 8 },
-  { "a short reduction gets less", WF_MAPPING_FLAT, ALL, true, 1000, 32, 0, 0,
-    4, 8 },
-  { "the pass bounds the warps", WF_MAPPING_FLAT, ALL, false, 6400, 2, 0, 0,
-    100, 2 },
-  { "a team has one iteration", WF_MAPPING_TEAM, GANG, false, 50000, 32, 0, 0,
-    50000, 4 },
-  { "teams that reduce get four waves", WF_MAPPING_TEAM, GANG, true, 50000, 32,
-    0, 0, 4224, 8 },
+  { "an unknown count gets one wave", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_NONE, 0,
+    32, 0, 0, 2112, 4 },
+  { "a reduction gets one wave", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_ATOMIC,
+    1000000, 32, 0, 0, 1056, 8 },
+  { "a short reduction gets less", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_ATOMIC,
+    1000, 32, 0, 0, 4, 8 },
+  { "the pass bounds the warps", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_NONE, 6400,
+    2, 0, 0, 100, 2 },
+  { "a team has one iteration", WF_MAPPING_TEAM, GANG, WF_EPILOGUE_NONE, 50000,
+    32, 0, 0, 50000, 4 },
+  { "teams that reduce get four waves", WF_MAPPING_TEAM, GANG,
+    WF_EPILOGUE_ATOMIC, 50000, 32, 0, 0, 4224, 8 },
   { "teams whose lanes share the loop get one wave", WF_MAPPING_TEAM, ALL,
-    false, 1000000, 32, 0, 0, 2112, 4 },
-  { "they get no more than the count needs", WF_MAPPING_TEAM, ALL, false, 1280,
-    32, 0, 0, 10, 4 },
-  { "clauses bound a team's blocks and warps", WF_MAPPING_TEAM, GANG, false,
-    50000, 32, 7, 3, 7, 3 },
+    WF_EPILOGUE_NONE, 1000000, 32, 0, 0, 2112, 4 },
+  { "they get no more than the count needs", WF_MAPPING_TEAM, ALL,
+    WF_EPILOGUE_NONE, 1280, 32, 0, 0, 10, 4 },
+  { "clauses bound a team's blocks and warps", WF_MAPPING_TEAM, GANG,
+    WF_EPILOGUE_NONE, 50000, 32, 7, 3, 7, 3 },
 };
 
 int
@@ -63,7 +63,7 @@ main (void)
         .mapping = cases[i].mapping,
         .max_warps = cases[i].max_warps,
         .loop_levels = cases[i].levels,
-        .epilogue = cases[i].reduces ? WF_EPILOGUE_ATOMIC : WF_EPILOGUE_NONE,
+        .epilogue = cases[i].epilogue,
         .iterations = { cases[i].iterations != 0,
                         { { .constant = (uint64_t) cases[i].iterations } } },
       };
