@@ -368,7 +368,11 @@ enum warpfit_shape_flag
 
   /* Every launch gets to the gang loop, so one whose sizes overflow its range
      and cannot be lowered is refused.  */
-  WARPFIT_SHAPE_ALWAYS_RUNS = 64
+  WARPFIT_SHAPE_ALWAYS_RUNS = 64,
+
+  /* The code also runs with several gangs of one warp in a block, along its y.
+     A plan may then pack them.  */
+  WARPFIT_SHAPE_PACKABLE = 128
 };
 
 struct warpfit_shape
@@ -450,6 +454,11 @@ struct warpfit_plan
   uint32_t gangs_reason, workers_reason; /* Each an enum warpfit_reason.  */
   uint32_t gangs_limit, workers_limit;   /* The limit that lowered it.  */
   uint32_t exceeded; /* With WARPFIT_NO_FIT, the limit to blame.  */
+
+  /* Unless the shape has WARPFIT_SHAPE_PACKABLE, these are 1 and GANGS.
+     Otherwise launch BLOCKS of (VECTOR_LENGTH, GANGS_PER_BLOCK, 1) threads,
+     which the occupancy is of.  */
+  uint32_t gangs_per_block, blocks;
 };
 
 /* Choose the dimensions that REQUEST leaves open for KERNEL on DEVICE, check

@@ -65,22 +65,21 @@ static const struct
               "ignores 'simd'; compile with -O2, and put 'simd' on the "
               "innermost loop" },
   [WF_CAUSE_LOCK]
-  = { .text = "its reduction is serial: each gang takes a lock, as for a type "
-              "of neither 32 nor 64 bits; reduce an 'int' in place of a "
-              "narrower type, and the real and imaginary parts of a complex "
-              "number as two variables",
+  = { .text = "its reduction is serial: each gang takes a lock, as for a "
+              "product of complex numbers; no cure is known",
       .openmp = "its reduction is serial: each thread takes a lock, as for "
                 "several variables, an array or a complex number; reduce one "
                 "scalar in each construct, by giving each a loop of its own" },
   [WF_CAUSE_NOT_REWRITTEN]
   = { .text = "its reduction is serial: the gangs take turns in a "
-              "compare-and-swap loop, which warpfit did not rewrite; run it "
-              "under the default policy, without --no-rewrite" },
+              "compare-and-swap loop or a lock, which warpfit did not rewrite; "
+              "run it under the default policy, without --no-rewrite" },
   [WF_CAUSE_NO_NATIVE_ATOMIC]
   = { .text = "its reduction is serial: the gangs take turns in a "
-              "compare-and-swap loop, which only a sum of a type that this GPU "
-              "adds atomically can avoid; sum the real and imaginary parts of "
-              "a complex number as two variables; otherwise no cure is known" },
+              "compare-and-swap loop, since this GPU has no atomic for it; sum "
+              "an 'int' in place of a narrower type, and the real and "
+              "imaginary parts of a complex number as two variables; otherwise "
+              "no cure is known" },
 };
 
 __attribute__ ((format (printf, 2, 3))) static void

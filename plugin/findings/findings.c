@@ -149,7 +149,8 @@ reduces_serially (const struct examination *exam, struct wf_finding *finding)
 {
   const struct wf_pass_kernel *passes = exam->subject->passes;
   enum wf_epilogue epilogue = wf_epilogue_of (&exam->shape, passes);
-  uint32_t left = wf_epilogue_traits (&exam->shape, passes);
+  enum wf_pass_reason reason
+      = passes ? passes->remarks[WF_PASS_SUMS].reason : WF_REASON_TURNED_OFF;
 
   /* Only OpenMP's threads finish one by one within a block.  A re-mapped kernel
      combines its lanes' results first.  */
@@ -158,19 +159,15 @@ reduces_serially (const struct examination *exam, struct wf_finding *finding)
            || (exam->shape.openmp && uses (exam, WARPFIT_LEVEL_WORKER))))
     return false;
   if (exam->mapping != WF_MAPPING_GCC)
-    left &= WF_TRAIT_SLOW_CAS;
-
-  if (epilogue == WF_EPILOGUE_LOCK)
-    finding->cause = WF_CAUSE_LOCK;
-  else if (left & WF_TRAIT_SUM
-           || (left & WF_TRAIT_DOUBLE_SUM
-               && exam->subject->device->arch.major >= 6))
-    finding->cause = WF_CAUSE_NOT_REWRITTEN;
-  else if (left & (WF_TRAIT_SLOW_CAS | WF_TRAIT_DOUBLE_SUM))
     finding->cause = WF_CAUSE_NO_NATIVE_ATOMIC;
+  else if (exam->shape.traits & WF_TRAIT_LOCK)
+    finding->cause = WF_CAUSE_LOCK;
+  else if (reason == WF_REASON_TURNED_OFF || reason == WF_REASON_NOT_LINKED)
+    finding->cause = WF_CAUSE_NOT_REWRITTEN;
   else
-    return false;
-  return true;
+    finding->cause = epilogue == WF_EPILOGUE_LOCK ? WF_CAUSE_LOCK
+                                                  : WF_CAUSE_NO_NATIVE_ATOMIC;
+  return reason != WF_REASON_CHECKS_RACES;
 }
 
 /* Return the best occupancy that SUBJECT would have with REGISTERS.  */
@@ -254,7 +251,10 @@ has_one_warp (const struct examination *exam, struct wf_finding *finding)
   const struct warpfit_kernel *kernel = subject->kernel;
   struct warpfit_occupancy at;
 
-  if (!subject->threads || subject->threads > WF_WARP_SIZE)
+  if (!subject->threads || subject->threads > WF_WARP_SIZE
+      || (subject->passes
+          && subject->passes->remarks[WF_PASS_PACK].reason
+                 == WF_REASON_CHECKS_RACES))
     return false;
   wf_calculate (subject->device, kernel, subject->threads, &at);
   finding->blocks_per_sm = at.blocks_per_sm;

@@ -456,6 +456,8 @@ say_gangs (struct words *words, const struct wf_launch *launch,
   say_count (words, plan->gangs, gang_name (launch));
   say_reason (words, launch, plan, plan->gangs_reason, launch->request->gangs,
               plan->gangs_limit);
+  if (plan->gangs_per_block > 1)
+    say (words, ", packed %u to a block", plan->gangs_per_block);
 }
 
 static void

@@ -12,8 +12,10 @@
 #include <math.h>
 
 #include "launch/gcc-choice.h"
+#include "launch/guard.h"
 #include "launch/heuristic.h"
 #include "launch/loop-range.h"
+#include "launch/packing.h"
 #include "support/arithmetic.h"
 
 enum
@@ -185,6 +187,34 @@ serial_grid (const struct wf_launch *launch, uint64_t slices, uint32_t wave)
   return busy_gangs (slices, wave);
 }
 
+/* Return the grid for a known count of SLICES if its gangs are to be packed,
+   and otherwise zero.  Each gang gets one step, unless it ends a reduction.
+   Then one wave makes the fewest updates that fill the GPU.  A short step that
+   uses only one lane would be less work than starting its gang.  */
+
+static uint32_t
+packed_grid (const struct wf_launch *launch, struct warpfit_plan plan,
+             uint64_t slices)
+{
+  uint32_t wave = wf_packed_wave (launch, &plan);
+
+  if (!wave)
+    return 0;
+  if (has_flag (launch, WARPFIT_SHAPE_ATOMIC_FINISH))
+    plan.gangs = busy_gangs (slices, wave);
+  else if (slices <= WF_MAX_GRID_THREADS / WF_WARP_SIZE
+           && (loop_levels (launch) & WARPFIT_LEVEL_VECTOR
+               || !has_flag (launch, WARPFIT_SHAPE_SHORT_STEPS)))
+    plan.gangs = (uint32_t) slices;
+  else
+    return 0;
+  return plan.gangs <= launch->device->arch.grid_x
+                 && !wf_range_overflows (launch, &plan)
+                 && wf_gangs_per_block (launch, &plan) > 1
+             ? plan.gangs
+             : 0;
+}
+
 static uint32_t
 best_grid (const struct wf_launch *launch, const struct warpfit_plan *plan,
            uint32_t *reason)
@@ -205,7 +235,11 @@ best_grid (const struct wf_launch *launch, const struct warpfit_plan *plan,
       launch, launch->request->workers ? plan->workers : 0, vector);
   if (slices)
     {
+      uint32_t packed = packed_grid (launch, *plan, slices);
+
       *reason = WARPFIT_REASON_TRIP_COUNT;
+      if (packed)
+        return packed;
 
       /* Each gang of a reduction costs more than a short step does, and such
          steps are too much alike for further waves to even anything out.  */
@@ -232,8 +266,8 @@ wf_gang_loop_gangs (const struct wf_launch *launch,
 
   best.gangs = best_grid (launch, plan, reason);
 
-  /* That grid is never larger than GCC's, unless an old driver makes GCC's
-     small.  The guard looks after a range that is known.  */
+  /* Unless it is packed, that grid is larger than GCC's only if an old driver
+     makes GCC's small.  The guard looks after a range that is known.  */
   if (!driver || driver->cuOccupancyMaxPotentialBlockSize
       || wf_range_is_known (launch) || wf_safe_as_gcc (launch, &best))
     return best.gangs;

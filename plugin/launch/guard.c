@@ -8,13 +8,6 @@
 #include "support/arithmetic.h"
 #include "occupancy/calculator.h"
 
-enum
-{
-  /* Where a loop's range is unknown, a step of 1 is assumed.  The range and the
-     threads that are added to it may then each have half of 31 bits.  */
-  MAX_GRID_THREADS = 1 << 30
-};
-
 /* If BOUND is below *MOST, make it the new *MOST and store WHICH in *LIMIT. */
 
 static void
@@ -73,6 +66,23 @@ wf_guard_max_workers (const struct wf_launch *launch, uint32_t vector,
   if (!wf_cluster_fits (launch->device, kernel))
     tighten (&most, limit, 0, WARPFIT_LIMIT_CLUSTER);
   return most;
+}
+
+bool
+wf_guard_can_pack (const struct wf_launch *launch,
+                   const struct warpfit_plan *plan, uint32_t gangs)
+{
+  const struct warpfit_request *request = launch->request;
+  uint32_t limit;
+
+  return wf_launch_shape (launch)->flags & WARPFIT_SHAPE_PACKABLE
+         && plan->workers == 1 && plan->vector_length == WF_WARP_SIZE
+         && !launch->kernel->required_threads
+         && wf_cluster_blocks (launch->kernel) == 1
+         && !(request->flags & WARPFIT_COOPERATIVE)
+         && !(request->grid_y | request->grid_z | request->block_y
+              | request->block_z)
+         && wf_guard_max_workers (launch, WF_WARP_SIZE, &limit) >= gangs;
 }
 
 static bool
@@ -234,7 +244,7 @@ wf_guard_grid (const struct wf_launch *launch, struct warpfit_plan *plan)
   if ((launch->rules->flags
        & (WARPFIT_RULE_GCC_LOOPS | WARPFIT_RULE_STRIDED_GRID))
       && may_lower_gangs (request))
-    cap_gangs (plan, MAX_GRID_THREADS / threads, WARPFIT_LIMIT_LOOP_RANGE);
+    cap_gangs (plan, WF_MAX_GRID_THREADS / threads, WARPFIT_LIMIT_LOOP_RANGE);
   if (!guard_loop_range (launch, plan))
     return false;
   if (launch->rules->stack_per_warp && !guard_stacks (launch, plan))

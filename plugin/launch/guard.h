@@ -6,6 +6,13 @@
 
 #include "launch/launch.h"
 
+enum
+{
+  /* Where a loop's range is unknown, a step of 1 is assumed.  The range and the
+     threads that are added to it may then each have half of 31 bits.  */
+  WF_MAX_GRID_THREADS = 1 << 30
+};
+
 /* Return the most threads in a block that the hardware, the registers and the
    launch bounds allow, and store the one that binds in *LIMIT.  */
 
@@ -16,6 +23,11 @@ uint32_t wf_guard_max_threads (const struct wf_launch *launch, uint32_t *limit);
 
 uint32_t wf_guard_max_workers (const struct wf_launch *launch, uint32_t vector,
                                uint32_t *limit);
+
+/* Return whether GANGS of the gangs of PLAN can be launched as one block.  */
+
+bool wf_guard_can_pack (const struct wf_launch *launch,
+                        const struct warpfit_plan *plan, uint32_t gangs);
 
 /* Return the most blocks of THREADS threads in a cooperative launch.  If the
    count of SMs is unknown, a grid that is given cannot be judged and has no

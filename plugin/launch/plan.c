@@ -5,6 +5,7 @@
 #include "launch/dimensions.h"
 #include "launch/guard.h"
 #include "launch/heuristic.h"
+#include "launch/packing.h"
 #include "occupancy/calculator.h"
 #include "support/sized.h"
 
@@ -19,10 +20,10 @@ read_shape (const struct warpfit_request *request,
       = WARPFIT_LEVEL_GANG | WARPFIT_LEVEL_WORKER | WARPFIT_LEVEL_VECTOR;
   const uint32_t workers
       = WARPFIT_SHAPE_ONE_WORKER | WARPFIT_SHAPE_MANY_WORKERS;
-  const uint32_t flags = WARPFIT_SHAPE_SERIAL_FINISH
-                         | WARPFIT_SHAPE_ATOMIC_FINISH
-                         | WARPFIT_SHAPE_SHORT_STEPS | WARPFIT_SHAPE_WIDE_LOOP
-                         | WARPFIT_SHAPE_ALWAYS_RUNS | workers;
+  const uint32_t flags
+      = WARPFIT_SHAPE_SERIAL_FINISH | WARPFIT_SHAPE_ATOMIC_FINISH
+        | WARPFIT_SHAPE_SHORT_STEPS | WARPFIT_SHAPE_WIDE_LOOP
+        | WARPFIT_SHAPE_ALWAYS_RUNS | WARPFIT_SHAPE_PACKABLE | workers;
   const struct warpfit_shape *shape
       = wf_sized_read (request->shape, &spare->shape, sizeof spare->shape);
 
@@ -139,7 +140,11 @@ wf_plan_finish (const struct wf_launch *launch, struct warpfit_plan *plan)
   if (!wf_guard_grid (launch, plan))
     return false;
 
-  uint32_t threads = plan->workers * plan->vector_length;
+  plan->gangs_per_block = wf_gangs_per_block (launch, plan);
+  plan->blocks = (uint32_t) wf_divide_up (plan->gangs, plan->gangs_per_block);
+
+  uint32_t threads
+      = plan->gangs_per_block * plan->workers * plan->vector_length;
   plan->blocks_per_sm
       = wf_curve_blocks (&launch->cache->curve, launch->device, launch->kernel,
                          threads, &plan->source);
@@ -156,7 +161,8 @@ wf_plan (const struct wf_launch *launch, struct warpfit_plan *plan)
   *plan = (struct warpfit_plan){ .size = sizeof *plan,
                                  .gangs = wf_max (request->gangs, 1),
                                  .workers = request->workers,
-                                 .vector_length = request->vector_length };
+                                 .vector_length = request->vector_length,
+                                 .gangs_per_block = 1 };
   fill_block (launch, plan);
   if (!wf_guard_block (launch, plan))
     return false;

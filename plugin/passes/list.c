@@ -10,7 +10,9 @@ static const struct
   void (*run) (struct wf_pass_run *);
 } passes[WF_PASSES] = {
   [WF_PASS_SPMD] = { .name = "spmd", .run = wf_pass_spmd },
+  [WF_PASS_PACK] = { .name = "pack", .run = wf_pass_pack },
   [WF_PASS_SUMS] = { .name = "sums", .run = wf_pass_sums },
+  [WF_PASS_GLOBAL] = { .name = "global", .run = wf_pass_global },
   [WF_PASS_REFIT] = { .name = "refit", .run = wf_pass_refit },
   [WF_PASS_PRUNE] = { .name = "prune", .run = wf_pass_prune },
 };
@@ -51,10 +53,19 @@ wf_pass_entry (const struct wf_pass_run *run,
 }
 
 struct wf_ir_body *
+wf_pass_start (struct wf_pass_run *run, struct wf_ir_symbol *function)
+{
+  wf_arena_clear (&run->scratch);
+  run->scratch.escape = run->ir->work.escape;
+  return wf_ssa_enter (function, &run->scratch);
+}
+
+struct wf_ir_body *
 wf_pass_finish (struct wf_ir_body *body)
 {
   const struct wf_ir_insn *culprit;
 
+  wf_widen_multiplies (body);
   wf_ssa_leave (body);
   if (wf_ir_verify (body, &culprit))
     return NULL;
@@ -98,8 +109,10 @@ bool
 wf_run_passes (struct wf_pass_run *run)
 {
   start_afresh (run);
-  if (wf_ir_try (run->ir, run_all, run))
-    return true;
-  start_afresh (run);
-  return false;
+
+  bool finished = wf_ir_try (run->ir, run_all, run);
+  wf_arena_clear (&run->scratch);
+  if (!finished)
+    start_afresh (run);
+  return finished;
 }

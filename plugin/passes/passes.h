@@ -11,7 +11,9 @@
 enum wf_pass
 {
   WF_PASS_SPMD,
+  WF_PASS_PACK,
   WF_PASS_SUMS,
+  WF_PASS_GLOBAL,
   WF_PASS_REFIT,
   WF_PASS_PRUNE,
   WF_PASSES
@@ -134,16 +136,17 @@ struct wf_pass_kernel
   /* The passes fill the rest.  */
   struct wf_remark remarks[WF_PASSES];
 
-  /* The compare-and-swap loops that became atomic additions, and how many of
-     those add doubles.  */
-  uint32_t sums, double_sums;
+  /* The updates that took the place of GCC's compare-and-swap loops and its
+     lock for OpenACC, and the dearest of all those that each gang ends with.
+     If the kernel is re-mapped, that is of its new code.  */
+  uint32_t sums;
+  enum wf_epilogue epilogue;
 
   /* These describe a kernel whose MAPPING is not GCC's.  Its blocks are 32
      lanes wide, and it ignores its last two parameters.  */
   enum wf_thread_mapping mapping;
   uint32_t max_warps;
   uint32_t loop_levels; /* The enum warpfit_level that share the teams' loop. */
-  enum wf_epilogue epilogue;
   struct wf_ir_expression iterations; /* Of that loop; negative for none.  */
 };
 
@@ -179,6 +182,8 @@ struct wf_pass_run
   /* The variables that the host maps.  */
   const char *const *variables;
   size_t variable_count;
+
+  struct wf_arena scratch; /* For the work on one function.  */
 
   /* The results: what the driver is to be given, which lasts until the next run
      or wf_ir_revert, and whether that differs from the image.  */

@@ -62,6 +62,10 @@ what_was_done (const struct wf_pass_kernel *kernel, enum wf_pass pass)
       return kernel->mapping == WF_MAPPING_FLAT
                  ? "re-mapped, with an iteration to a lane"
                  : "re-mapped, with a team to a block";
+    case WF_PASS_PACK:
+      return "its gangs can share blocks";
+    case WF_PASS_GLOBAL:
+      return "its accesses of mapped data say that they are global";
     case WF_PASS_REFIT:
       return "its registers were bounded, to suit its compiled-in size";
     case WF_PASS_PRUNE:
@@ -83,9 +87,8 @@ wf_remark_text (const struct wf_pass_kernel *kernel, enum wf_pass pass,
               remark->name ? remark->name : "", remark->name ? "')" : "");
   else if (pass == WF_PASS_SUMS)
     snprintf (text, WF_REMARK_SIZE,
-              "%u %s rewritten, from a compare-and-swap loop to a native "
-              "atomic",
-              kernel->sums, kernel->sums == 1 ? "sum was" : "sums were");
+              "%u %s rewritten, from a compare-and-swap loop or a lock",
+              kernel->sums, kernel->sums == 1 ? "update was" : "updates were");
   else
     snprintf (text, WF_REMARK_SIZE, "%s", what_was_done (kernel, pass));
 }

@@ -94,31 +94,24 @@ wf_spmd_try (struct wf_spmd *spmd, void (*action) (struct wf_spmd *, void *),
   return finished;
 }
 
-/* Replace BODY's updates with atomics.  Return the least target for those.  */
+/* Return the dearest update with which BODY ends a reduction.  */
 
-static uint32_t
-lower_updates (struct wf_spmd *spmd, struct wf_ir_body *body)
+static enum wf_epilogue
+find_epilogue (const struct wf_spmd *spmd, const struct wf_ir_body *body)
 {
-  uint32_t target = spmd->run->target, least = 0;
+  enum wf_epilogue dearest = WF_EPILOGUE_NONE;
 
   WF_EACH_BLOCK (block, body)
     WF_EACH_INSN (insn, block)
-      if (wf_is_update (insn))
+      if (wf_is_update (insn) && insn->flags & WF_SPMD_MERGES
+          && !(insn->flags & WF_SPMD_IN_THREAD))
         {
-          enum wf_epilogue epilogue = wf_update_is_native (insn->opcode, target)
-                                          ? WF_EPILOGUE_ATOMIC
-                                          : WF_EPILOGUE_CAS_LOOP;
+          enum wf_epilogue epilogue
+              = wf_update_epilogue (spmd->run, body, insn->opcode);
 
-          if (insn->flags & WF_SPMD_MERGES && !(insn->flags & WF_SPMD_IN_THREAD)
-              && epilogue > spmd->kernel->epilogue)
-            spmd->kernel->epilogue = epilogue;
-
-          /* The rest of the block is now one that comes later.  */
-          uint32_t needed = wf_lower_update (body, insn, target);
-          least = needed > least ? needed : least;
-          break;
+          dearest = epilogue > dearest ? epilogue : dearest;
         }
-  return least;
+  return dearest;
 }
 
 static void
@@ -127,20 +120,16 @@ finish (struct wf_spmd *spmd, const struct wf_spmd_kernel *kernel,
 {
   struct wf_ir_symbol *entry = body->function;
 
-  spmd->kernel->epilogue = WF_EPILOGUE_NONE;
-
-  uint32_t target = lower_updates (spmd, body);
+  spmd->kernel->epilogue = find_epilogue (spmd, body);
+  wf_lower_updates (spmd->run, body);
   wf_spmd_inline_callees (spmd, body);
   wf_ssa_repair (body);
   wf_fold (body);
-  wf_widen_multiplies (body);
   wf_cfg_lay_out (body);
   if (kernel->teams.schedule.block_loops == 1)
     wf_spmd_count_iterations (&kernel->teams, &spmd->kernel->iterations);
   if (!(entry->edited = wf_pass_finish (body)))
     wf_spmd_refuse (spmd, body, NULL, WF_REASON_NOT_UNDERSTOOD);
-  if (target > entry->object->least_target)
-    entry->object->least_target = target;
 }
 
 static void

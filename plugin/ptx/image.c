@@ -350,7 +350,7 @@ wf_ir_revert (struct wf_ir *ir)
       struct wf_ir_symbol *symbol = ir->symbols[i];
 
       symbol->edited = NULL;
-      symbol->dropped = false;
+      symbol->dropped = symbol->padded = false;
       symbol->max_threads[0] = symbol->max_registers = 0;
     }
   for (size_t i = 0; i < ir->object_count; i++)

@@ -80,6 +80,7 @@ struct wf_ir_symbol
       *stands_for; /* What a declaration that they added does. */
   bool added, dropped;
   bool pinned; /* A local variable that must stay in memory.  */
+  bool padded; /* A shared variable that is to have only whole words.  */
   uint32_t max_threads[3], max_registers; /* Directives to add.  */
 };
 
@@ -318,6 +319,12 @@ static inline bool
 wf_ir_is_guarded (const struct wf_ir_insn *insn)
 {
   return wf_ir_guard (insn)->kind != WF_IR_NONE;
+}
+
+static inline bool
+wf_is_cas (const struct wf_ir_insn *insn)
+{
+  return wf_ir_op (insn) == WF_IR_ATOM && insn->opcode->modifiers & WF_IR_CAS;
 }
 
 static inline bool

@@ -3,6 +3,8 @@
 
 #include "ptx/printer.h"
 
+#include "support/arithmetic.h"
+
 /* Write what comes before the body, or the semicolon, of a symbol that a pass
    has added.  */
 
@@ -95,7 +97,25 @@ put_function (struct wf_printer *out, const struct wf_ir_item *item)
 static bool
 is_changed (const struct wf_ir_symbol *symbol)
 {
-  return symbol->edited || symbol->max_threads[0] || symbol->max_registers;
+  return symbol->edited || symbol->max_threads[0] || symbol->max_registers
+         || symbol->padded;
+}
+
+static void
+put_padded (struct wf_printer *out, struct wf_ir_symbol symbol)
+{
+  symbol.variable.align = wf_round_up (symbol.variable.align, 4);
+  symbol.variable.bytes = wf_round_up (symbol.variable.bytes, 4);
+  put (out, "\n");
+  wf_put_declaration (out, &symbol);
+}
+
+/* Only a kernel is given a parameter, and nothing needs its declaration.  */
+
+static bool
+has_new_head (const struct wf_ir_item *item)
+{
+  return item->symbol->edited && item->symbol->edited->added_parameter;
 }
 
 static struct wf_ptx_object
@@ -119,10 +139,12 @@ print_object (const struct wf_ir_object *object)
       copied = item->text.text + item->text.length;
       if (i == 0)
         put_added (&out, object, false);
-      if (item->symbol->dropped)
+      if (item->symbol->dropped || (!item->defines && has_new_head (item)))
         continue;
-      if (item->defines && is_changed (item->symbol)
-          && copied == item->symbol->text.text + item->symbol->text.length)
+      if (item->symbol->padded)
+        put_padded (&out, *item->symbol);
+      else if (item->defines && is_changed (item->symbol)
+               && copied == item->symbol->text.text + item->symbol->text.length)
         put_function (&out, item);
       else
         put_span (&out, item->text);

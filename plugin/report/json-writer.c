@@ -192,6 +192,7 @@ put_geometry (struct json_stream *json, const struct wf_report_sizes *sizes)
   put_known (json, "gangs", sizes->gangs);
   put_known (json, "workers", sizes->workers);
   put_known (json, "vector_length", sizes->vector_length);
+  put_known (json, "gangs_per_block", sizes->gangs_per_block);
   put_real (json, "occupancy", sizes->occupancy);
   put_real (json, "gpu_share", sizes->gpu_share);
 }

@@ -50,6 +50,7 @@ struct wf_report_sizes
 {
   uint64_t launches;
   uint32_t gangs, workers, vector_length;
+  uint32_t gangs_per_block; /* Zero if it is unknown.  */
   double occupancy;
   double gpu_share; /* See wf_gpu_share.  */
   bool from_driver; /* The occupancy is the driver's, not the calculator's.  */

@@ -383,31 +383,20 @@ wf_code_shape (struct wf_code *code, const char *name,
     *shape = (struct wf_shape){ .openmp = shape->openmp };
 }
 
-uint32_t
-wf_epilogue_traits (const struct wf_shape *shape,
-                    const struct wf_pass_kernel *passes)
-{
-  uint32_t traits = shape->traits & WF_TRAITS_OF_EPILOGUE, rewritten = 0;
-
-  if (passes && passes->sums > passes->double_sums)
-    rewritten |= WF_TRAIT_SUM;
-  if (passes && passes->double_sums)
-    rewritten |= WF_TRAIT_DOUBLE_SUM;
-  return (traits & ~rewritten) | (traits & rewritten ? WF_TRAIT_ATOMIC : 0);
-}
-
 enum wf_epilogue
 wf_epilogue_of (const struct wf_shape *shape,
                 const struct wf_pass_kernel *passes)
 {
-  uint32_t traits = wf_epilogue_traits (shape, passes);
+  uint32_t traits = shape->traits & WF_TRAITS_OF_EPILOGUE;
 
   if (passes && passes->mapping != WF_MAPPING_GCC)
     return passes->epilogue;
-  return traits & WF_TRAIT_LOCK     ? WF_EPILOGUE_LOCK
-         : traits > WF_TRAIT_ATOMIC ? WF_EPILOGUE_CAS_LOOP
-         : traits                   ? WF_EPILOGUE_ATOMIC
-                                    : WF_EPILOGUE_NONE;
+  if (passes && passes->sums && !(traits & WF_TRAIT_LOCK))
+    return passes->epilogue || !traits ? passes->epilogue : WF_EPILOGUE_ATOMIC;
+  return traits >= WF_TRAIT_OPENACC_LOCK ? WF_EPILOGUE_LOCK
+         : traits >= WF_TRAIT_CAS_LOOP   ? WF_EPILOGUE_CAS_LOOP
+         : traits                        ? WF_EPILOGUE_ATOMIC
+                                         : WF_EPILOGUE_NONE;
 }
 
 struct warpfit_shape
@@ -425,5 +414,11 @@ wf_shape_at_launch (const struct wf_shape *shape,
   if (wf_expression_value (&shape->last_iteration, memory, &last))
     result.gang_iterations = (int64_t) last < 0 ? 1 : last + 1;
   wf_loop_range_at_launch (&shape->range, memory, &result);
+
+  /* A gang for each step may be more than GCC's plugin launches, which is safe
+     only if the guard can tell that the loop's arithmetic holds.  */
+  if (passes && passes->remarks[WF_PASS_PACK].applied
+      && (result.gang_loop_range || !result.gang_iterations))
+    result.flags |= WARPFIT_SHAPE_PACKABLE;
   return result;
 }

@@ -27,15 +27,12 @@ enum wf_trait
   WF_TRAIT_PRIVATE_ARRAY = 1 << 7, /* A loop fills an array in its frame.  */
   WF_TRAIT_GANG_PRIVATE = 1 << 8,  /* It has variables in shared memory.  */
 
-  /* What each gang ends with.  All but the first two are compare-and-swap
-     loops, of which a quiet one seldom changes its variable.  */
+  /* What each gang ends with, as GCC wrote it.  */
   WF_TRAIT_ATOMIC = 1 << 9,
-  WF_TRAIT_LOCK = 1 << 10,
-  WF_TRAIT_SUM = 1 << 11,
-  WF_TRAIT_DOUBLE_SUM = 1 << 12,
-  WF_TRAIT_QUIET_CAS = 1 << 13,
-  WF_TRAIT_SLOW_CAS = 1 << 14,
-  WF_TRAITS_OF_EPILOGUE = 0x3f << 9
+  WF_TRAIT_CAS_LOOP = 1 << 10,
+  WF_TRAIT_OPENACC_LOCK = 1 << 11,
+  WF_TRAIT_LOCK = 1 << 12, /* libgomp's.  */
+  WF_TRAITS_OF_EPILOGUE = 0xf << 9
 };
 
 /* An OpenMP clause, as the device sees it.  */
@@ -103,11 +100,9 @@ struct wf_shape
 void wf_code_shape (struct wf_code *code, const char *name,
                     struct wf_compiled_sizes sizes, struct wf_shape *shape);
 
-/* Return the traits of SHAPE's epilogue that are left after PASSES, which may
-   be null, and the dearest epilogue that is.  */
+/* Return the dearest epilogue that SHAPE is left with after PASSES, which may
+   be null.  */
 
-uint32_t wf_epilogue_traits (const struct wf_shape *shape,
-                             const struct wf_pass_kernel *passes);
 enum wf_epilogue wf_epilogue_of (const struct wf_shape *shape,
                                  const struct wf_pass_kernel *passes);
 

@@ -2,7 +2,6 @@
 
 #include "shape/summary.h"
 
-#include "analysis/sum-loop.h"
 #include "support/array.h"
 #include "support/text.h"
 
@@ -31,30 +30,6 @@ static const struct
   { "omp_", WF_TRAIT_SEES_THREADS, 0 },
 };
 
-/* Return whether CAS stores a minimum, a maximum, an 'and' or an 'or'.  Those
-   seldom change the variable, so they are seldom tried again.  Beside other
-   arithmetic, an 'and' is only a mask.  */
-
-static bool
-seldom_changes (const struct wf_ir_insn *cas)
-{
-  bool logical = false, arithmetic = false;
-
-  for (const struct wf_ir_insn *insn = cas->previous; insn && !wf_is_cas (insn);
-       insn = insn->previous)
-    {
-      enum wf_ir_op op = wf_ir_op (insn);
-
-      if (op == WF_IR_MIN || op == WF_IR_MAX || op == WF_IR_SELP)
-        return true;
-      if (op == WF_IR_AND || op == WF_IR_OR)
-        logical = true;
-      else if (op >= WF_IR_NEG && op <= WF_IR_SHR && op != WF_IR_CNOT)
-        arithmetic = true;
-    }
-  return logical && !arithmetic;
-}
-
 /* Return the trait of the atomic INSN.  It is an epilogue if it is on global
    memory and not in a loop, so that each gang does it once.  */
 
@@ -66,11 +41,9 @@ epilogue_trait (const struct wf_view *view, const struct wf_ir_insn *insn)
     return 0;
   if (!wf_is_cas (insn))
     return WF_TRAIT_ATOMIC;
-  if (wf_is_named (&insn->operands[1], "__reduction_lock"))
-    return WF_TRAIT_LOCK;
-  if (insn->flags & WF_VIEW_SUM)
-    return insn->flags & WF_VIEW_DOUBLE ? WF_TRAIT_DOUBLE_SUM : WF_TRAIT_SUM;
-  return seldom_changes (insn) ? WF_TRAIT_QUIET_CAS : WF_TRAIT_SLOW_CAS;
+  return wf_is_named (&insn->operands[1], "__reduction_lock")
+             ? WF_TRAIT_OPENACC_LOCK
+             : WF_TRAIT_CAS_LOOP;
 }
 
 /* INSN calls FUNCTION, or takes its address.  */

@@ -2,8 +2,6 @@
 
 #include "shape/view.h"
 
-#include "analysis/sum-loop.h"
-
 /* Beside the flags of a view, for what a register holds.  */
 
 enum
@@ -17,29 +15,6 @@ struct stripping
   uint8_t *holds;                /* By the id of a register.  */
   const struct wf_ir_insn *sent; /* The last store to the broadcast buffer.  */
 };
-
-/* The sums are matched in the code as the pass sees it.  */
-
-static void
-flag_sums (struct wf_ir_body *body)
-{
-  struct wf_sum_loop sum;
-
-  WF_EACH_BLOCK (block, body)
-    WF_EACH_INSN (insn, block)
-      {
-        if (!wf_is_cas (insn))
-          continue;
-        if (!body->order)
-          wf_cfg_analyze (body);
-        if (wf_match_sum_loop (insn, &sum)
-            && wf_adds_atomically (body->function->object, UINT32_MAX,
-                                   sum.add->opcode->type))
-          insn->flags
-              = WF_VIEW_SUM
-                | (sum.add->opcode->type == WF_IR_F64 ? WF_VIEW_DOUBLE : 0);
-      }
-}
 
 static uint8_t
 holds_of (const struct stripping *state, const struct wf_ir_operand *operand)
@@ -189,7 +164,6 @@ wf_view_open (struct wf_code *code, struct wf_ir_symbol *function,
   *view = (struct wf_view){ body, WF_NEW (arena, uint32_t, body->reg_ids),
                             WF_NEW (arena, uint32_t, body->block_ids),
                             WF_NEW (arena, uint32_t, body->block_ids) };
-  flag_sums (body);
   WF_EACH_BLOCK (block, body)
     WF_EACH_INSN (insn, block)
       strip_insn (&state, insn);

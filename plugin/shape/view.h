@@ -13,11 +13,9 @@
 
 enum
 {
-  WF_VIEW_SUM = 1, /* The compare-and-swap of a sum that a pass can rewrite.  */
-  WF_VIEW_DOUBLE = 2, /* With WF_VIEW_SUM, of doubles.  */
-  WF_VIEW_FRAME = 4,  /* Its address is in the function's frame.  */
-  WF_VIEW_SHARED = 8, /* Or in a gang's buffer for reductions.  */
-  WF_VIEW_BROADCAST = 16
+  WF_VIEW_FRAME = 1,  /* Its address is in the function's frame.  */
+  WF_VIEW_SHARED = 2, /* Or in a gang's buffer for reductions.  */
+  WF_VIEW_BROADCAST = 4
 };
 
 struct wf_view

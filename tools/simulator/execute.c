@@ -140,6 +140,7 @@ wf_sim_run_code (struct wf_sim_work *work)
           .stack_bytes = run->stack_bytes,
           .mappings = run->mappings,
           .mapping_count = run->mapping_count,
+          .packed = function->workers == 1,
           .check_races = wf_sim_settings.check_races,
           .check_data = wf_sim_settings.check_data,
           .rejoins_late = wf_sim_settings.rejoins_late,

@@ -110,7 +110,8 @@ free_arguments (void *data)
   free (own);
 }
 
-/* Queue the kernel on STREAM.  *OWN is null until the launch needs one.  */
+/* Queue the kernel on STREAM.  *OWN is null until the launch needs one.  Only a
+   kernel whose gangs can be packed has the second parameter.  */
 
 static CUresult
 enqueue (struct wf_sizing *sizes, const struct call *call, CUstream stream,
@@ -121,7 +122,7 @@ enqueue (struct wf_sizing *sizes, const struct call *call, CUstream stream,
   const struct warpfit_plan *plan = &sizes->plan;
   bool profiling = wf_profiling ();
   CUdeviceptr block = argument_block (call);
-  void *parameters[] = { &block };
+  void *parameters[] = { &block, &sizes->plan.gangs };
   pthread_mutex_t *lock = NULL;
 
   if (wf_libgomp.major < 13 && call->arguments.count && !*own)

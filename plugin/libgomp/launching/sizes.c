@@ -162,9 +162,9 @@ wf_sizes_launch (struct wf_sizing *sizes, CUstream stream, void **parameters)
     wf_trial_start (kernel->tuning, &sizes->trial, stream);
 
   CUresult result = kernel->image->gpu->driver->cuLaunchKernel (
-      kernel->attributes.function, plan->gangs, 1, 1, plan->vector_length,
-      plan->workers, 1, kernel->attributes.dynamic_shared, stream, parameters,
-      NULL);
+      kernel->attributes.function, plan->blocks, 1, 1, plan->vector_length,
+      plan->workers * plan->gangs_per_block, 1,
+      kernel->attributes.dynamic_shared, stream, parameters, NULL);
 
   if (result != CUDA_SUCCESS)
     {

@@ -221,7 +221,8 @@ advise (const struct wf_kernel *kernel)
     .passes = &kernel->passes,
     .openmp = log->openmp,
     .sizes = { log->given_gangs, dim[WF_WORKER], dim[WF_VECTOR] },
-    .threads = usual->plan.workers * usual->plan.vector_length,
+    .threads = usual->plan.gangs_per_block * usual->plan.workers
+               * usual->plan.vector_length,
     .iterations = log->iterations,
   };
   size_t count = wf_find (&subject, findings);

@@ -178,8 +178,8 @@ arithmetic (const struct wf_update_form *form,
         old = i;
         dependents++;
       }
-  if (dependents != 1 || !is_old (form, &def->operands[old], op >= WF_IR_AND)
-      || (op == WF_IR_SUB && old != 1) || (op == WF_IR_MAD && old != 3))
+  if (dependents != 1 || (op == WF_IR_SUB && old != 1)
+      || (op == WF_IR_MAD && old != 3))
     return no_combiner;
 
   found.operation = op == WF_IR_SUB || op == WF_IR_MAD ? WF_IR_ADD : op;
@@ -187,6 +187,15 @@ arithmetic (const struct wf_update_form *form,
     found.type = compared_type (form, def);
   else if (wf_ir_kind (def->opcode->type) == WF_IR_FLOAT)
     found.type = def->opcode->type;
+
+  /* GCC may have moved the last step of a warp's own total in here.  */
+  if (!is_old (form, &def->operands[old], op >= WF_IR_AND))
+    {
+      struct combiner inner = arithmetic (form, &def->operands[old], depth + 1);
+
+      if (inner.operation != found.operation || inner.type != found.type)
+        return no_combiner;
+    }
   return wf_ir_bytes (found.type) == wf_ir_bytes (form->stored) ? found
                                                                 : no_combiner;
 }

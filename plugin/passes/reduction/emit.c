@@ -144,10 +144,33 @@ native_target (const struct wf_ir_opcode *update)
   return bytes == 8 && update->operation != WF_IR_ADD ? 35 : 20;
 }
 
+/* PTX 5.0 brought sm_60.  */
+
 bool
-wf_update_is_native (const struct wf_ir_opcode *update, uint32_t target)
+wf_update_is_native (const struct wf_pass_run *run,
+                     const struct wf_ir_body *body,
+                     const struct wf_ir_opcode *update)
 {
-  return native_target (update) <= target;
+  const struct wf_ir_object *object = body->function->object;
+  uint32_t target = native_target (update);
+
+  return target <= run->target && object->target
+         && (target < 60 || object->version >= 50);
+}
+
+/* Our loop makes no swap unless it changes the variable.  Few of the gangs
+   change a minimum, a maximum, an 'and' or an 'or'.  */
+
+enum wf_epilogue
+wf_update_epilogue (const struct wf_pass_run *run,
+                    const struct wf_ir_body *body,
+                    const struct wf_ir_opcode *update)
+{
+  return wf_update_is_native (run, body, update)
+                 || (update->operation >= WF_IR_MIN
+                     && update->operation <= WF_IR_OR)
+             ? WF_EPILOGUE_ATOMIC
+             : WF_EPILOGUE_CAS_LOOP;
 }
 
 void
@@ -170,14 +193,22 @@ static void
 emit_native (const struct wf_ir_cursor *at, const struct wf_ir_insn *insn)
 {
   const struct wf_ir_opcode *update = insn->opcode;
-  char stem[sizeof "red.add"];
+  char stem[sizeof "atom.add"];
 
-  stpcpy (stpcpy (stem, "red."), operator_names[update->operation]);
-  WF_EFFECT (at, stem,
-             update->operation >= WF_IR_AND
-                 ? wf_ir_as (WF_IR_BITS, update->type)
-                 : update->type,
-             insn->operands[0], insn->operands[1]);
+  stpcpy (stpcpy (stem, insn->results ? "atom." : "red."),
+          operator_names[update->operation]);
+  wf_ir_emit (at,
+              wf_ir_spell (at->body->ir, stem,
+                           update->operation >= WF_IR_AND
+                               ? wf_ir_as (WF_IR_BITS, update->type)
+                               : update->type),
+              insn->results, insn->count, insn->operands);
+}
+
+static struct wf_ir_operand
+value_of (const struct wf_ir_insn *update)
+{
+  return update->operands[update->count - 1];
 }
 
 /* Return what the update INSN makes of OLD, the word that holds its variable
@@ -193,7 +224,7 @@ emit_new_word (const struct wf_ir_cursor *at, const struct wf_ir_insn *insn,
                             WF_VALUE (at, "shr", WF_IR_U32, old, shift));
   struct wf_ir_operand changes
       = WF_VALUE (at, "xor", WF_IR_B32, part,
-                  wf_emit_combine (at, update, part, insn->operands[1]));
+                  wf_emit_combine (at, update, part, value_of (insn)));
 
   changes = WF_VALUE (at, "and", WF_IR_B32, changes,
                       wf_ir_integer (wf_ir_mask (update->type)));
@@ -213,7 +244,8 @@ emit_loop (struct wf_ir_cursor at, const struct wf_ir_insn *insn,
   const struct wf_ir_opcode *update = insn->opcode;
   wf_ir_type word = wf_ir_as (WF_IR_BITS, wf_update_type (update));
   bool narrow = wf_ir_bytes (update->type) < 4;
-  struct wf_ir_operand address = insn->operands[0], shift = wf_ir_integer (0);
+  struct wf_ir_operand address = *wf_ir_address (insn),
+                       shift = wf_ir_integer (0);
   struct wf_ir_reg *guess = wf_ir_new_reg (body, word);
   struct wf_ir_block *again = wf_ir_new_block (body, at.block);
   struct wf_ir_block *swap = wf_ir_new_block (body, again);
@@ -236,13 +268,17 @@ emit_loop (struct wf_ir_cursor at, const struct wf_ir_insn *insn,
   struct wf_ir_operand old = WF_VALUE (&at, "mov", word, wf_ir_use (guess));
   struct wf_ir_operand new
       = narrow ? emit_new_word (&at, insn, old, shift)
-               : wf_emit_combine (&at, update, old, insn->operands[1]);
+               : wf_emit_combine (&at, update, old, value_of (insn));
+  if (insn->results)
+    wf_ir_emit_move (&at, insn->operands[0].reg, old);
   wf_ir_emit_branch (&at, WF_VALUE (&at, "setp.eq", word, new, old), done,
                      swap);
 
   at.block = swap;
-  wf_ir_emit_move (&at, guess,
-                   WF_VALUE (&at, "atom.cas", word, address, old, new));
+  struct wf_ir_operand found
+      = WF_VALUE (&at, "atom.cas", word, address, old, new);
+  found.reg->def->flags = WF_UPDATE_LOWERED;
+  wf_ir_emit_move (&at, guess, found);
   wf_ir_emit_branch (&at,
                      WF_VALUE (&at, "setp.ne", word, wf_ir_use (guess), old),
                      again, done);
@@ -262,13 +298,11 @@ emit_is_large (const struct wf_ir_cursor *at, struct wf_ir_operand value)
                    wf_ir_integer (0x0d800000));
 }
 
-uint32_t
-wf_lower_update (struct wf_ir_body *body, struct wf_ir_insn *insn,
-                 uint32_t target)
+static void
+lower_update (struct wf_ir_body *body, struct wf_ir_insn *insn, bool native)
 {
   struct wf_ir_cursor at = { body, insn->block, NULL, insn->location };
   struct wf_ir_block *done = wf_ir_split (body, insn), *next;
-  bool native = wf_update_is_native (insn->opcode, target);
 
   wf_ir_remove (insn);
   if (wf_ir_is_guarded (insn))
@@ -283,7 +317,7 @@ wf_lower_update (struct wf_ir_body *body, struct wf_ir_insn *insn,
 
       next = wf_ir_new_block (body, at.block);
       small.block = wf_ir_new_block (body, next);
-      wf_ir_emit_branch (&at, emit_is_large (&at, insn->operands[1]), next,
+      wf_ir_emit_branch (&at, emit_is_large (&at, value_of (insn)), next,
                          small.block);
       emit_loop (small, insn, done);
       at.block = next;
@@ -291,9 +325,28 @@ wf_lower_update (struct wf_ir_body *body, struct wf_ir_insn *insn,
   if (!native)
     {
       emit_loop (at, insn, done);
-      return 0;
+      return;
     }
   emit_native (&at, insn);
   wf_ir_emit_jump (&at, done);
-  return native_target (insn->opcode);
+
+  struct wf_ir_object *object = body->function->object;
+  if (object->least_target < native_target (insn->opcode))
+    object->least_target = native_target (insn->opcode);
+}
+
+void
+wf_lower_updates (const struct wf_pass_run *run, struct wf_ir_body *body)
+{
+  WF_EACH_BLOCK (block, body)
+    WF_EACH_INSN (insn, block)
+      if (wf_is_update (insn))
+        {
+          /* The rest of the block is now one that comes later.  */
+          lower_update (body, insn,
+                        wf_update_is_native (run, body, insn->opcode));
+          break;
+        }
+  wf_ssa_repair (body);
+  wf_fold (body);
 }

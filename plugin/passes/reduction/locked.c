@@ -1,9 +1,10 @@
-/* Matching the updates that GCC makes under GOMP_atomic_start, one lock for the
-   whole GPU.  It takes that for a reduction of several variables, and for a
-   type that is too wide for one atomic.  Where each store only combines a
-   variable with a value of its own, as for the two parts of a complex sum, the
-   variables can be updated one by one.  That holds if nothing else is done
-   under the lock, so either every section is replaced or none.  */
+/* Matching the updates that GCC makes under one lock for the whole GPU.  It
+   takes one for a type that is too wide for an atomic, in OpenMP for a
+   reduction of several variables, and in OpenACC for a narrow type.  Where each
+   store only combines a variable with a value of its own, as for the two parts
+   of a complex sum, the variables can be updated one by one.  That holds if
+   nothing else is done under the lock, so either every section is replaced or
+   none.  */
 
 #include "passes/reduction/reduction.h"
 
@@ -12,16 +13,52 @@
 struct sections
 {
   struct wf_ir_body *body;
+  enum wf_lock lock;
   struct wf_ir_insn **stores;
   size_t count, room;
   const struct wf_ir_insn *store; /* The one that is being classified.  */
 };
 
-static bool
-is_lock_call (const struct wf_ir_insn *insn)
+bool
+wf_uses_lock (const struct wf_ir_insn *insn, enum wf_lock lock)
 {
-  return wf_ir_calls (insn, "GOMP_atomic_start")
-         || wf_ir_calls (insn, "GOMP_atomic_end");
+  uint64_t offset;
+
+  if (lock == WF_LOCK_LIBGOMP)
+    return wf_ir_calls (insn, "GOMP_atomic_start")
+           || wf_ir_calls (insn, "GOMP_atomic_end");
+
+  const struct wf_ir_symbol *variable
+      = wf_is_cas (insn) ? wf_base_variable (wf_ir_address (insn), &offset)
+                         : NULL;
+  return variable && variable->object
+         && strcmp (variable->name, "__reduction_lock") == 0;
+}
+
+/* Return whether INSN, which uses a lock, takes it.  */
+
+static bool
+takes_lock (const struct wf_ir_insn *insn)
+{
+  uint64_t value;
+
+  return wf_is_cas (insn) ? wf_constant (&insn->operands[3], &value) && value
+                          : wf_ir_calls (insn, "GOMP_atomic_start");
+}
+
+/* Return whether BLOCK does nothing but try for OpenACC's lock until it has it.
+ */
+
+static bool
+is_spin (const struct wf_ir_block *block)
+{
+  const struct wf_ir_insn *swap = block->first;
+
+  while (wf_is_pure (swap))
+    swap = swap->next;
+  return wf_uses_lock (swap, WF_LOCK_OPENACC) && takes_lock (swap)
+         && wf_ir_op (swap->next) == WF_IR_SETP
+         && swap->next->next == block->last && wf_leads_to (block, block);
 }
 
 /* Mark what is in a section.  Return false if a section has a loop or does more
@@ -36,17 +73,24 @@ find_sections (struct sections *sections)
   sections->count = 0;
   WF_EACH_IN_ORDER (block, body)
     {
-      bool inside
-          = block->predecessor_count && held[block->predecessors[0]->id];
+      bool inside = false;
+
+      for (uint32_t i = 0; i < block->predecessor_count; i++)
+        if (block->predecessors[i]->rank < block->rank)
+          inside = held[block->predecessors[i]->id];
 
       WF_EACH_INSN (insn, block)
         {
           enum wf_ir_op op = wf_ir_op (insn);
 
           insn->mark = inside;
-          if (is_lock_call (insn))
-            inside = wf_ir_calls (insn, "GOMP_atomic_start");
-          else if (inside && op != WF_IR_BRA
+          if (wf_uses_lock (insn, sections->lock))
+            {
+              inside = takes_lock (insn);
+              if (inside && wf_is_cas (insn) && !is_spin (block))
+                return false;
+            }
+          else if (inside && op != WF_IR_BRA && op != WF_IR_MEMBAR
                    && (op > WF_IR_ST || wf_ir_is_guarded (insn)
                        || (op == WF_IR_ST && insn->count != 2)))
             return false;
@@ -61,9 +105,11 @@ find_sections (struct sections *sections)
     }
   WF_EACH_IN_ORDER (block, body)
     for (uint32_t i = 0; i < block->predecessor_count; i++)
-      if (held[block->predecessors[i]->id] != block->first->mark
-          || (block->first->mark
-              && block->predecessors[i]->rank >= block->rank))
+      if (block->predecessors[i] == block && is_spin (block))
+        continue;
+      else if (held[block->predecessors[i]->id] != block->first->mark
+               || (block->first->mark
+                   && block->predecessors[i]->rank >= block->rank))
         return false;
   return true;
 }
@@ -140,6 +186,32 @@ depends_on_old (const struct wf_ir_insn *insn, const uint8_t *marks, void *data)
   return loads_old (insn, data) || wf_input_marks (marks, insn);
 }
 
+/* A narrow variable is updated through the word that holds it, which must be
+   there.  libgomp leaves that much room after what it allocates.  Return
+   whether that holds for STORE, once GCC's own buffer has been padded.  */
+
+static bool
+has_whole_word (const struct wf_ir_body *body, const struct wf_ir_insn *store)
+{
+  const struct wf_ir_object *object = body->function->object;
+  uint64_t offset;
+  struct wf_ir_symbol *named = wf_base_variable (store->operands, &offset);
+
+  if (wf_ir_bytes (store->opcode->type) >= 4)
+    return true;
+  if (named && strcmp (named->name ? named->name : "", "__worker_red") == 0)
+    return named->padded = true;
+  for (size_t i = 0; i < object->item_count; i++)
+    {
+      const struct wf_ir_symbol *symbol = object->items[i].symbol;
+
+      if (symbol->kind == WF_IR_VARIABLE && symbol->variable.bytes % 4
+          && symbol->variable.space == WF_PTX_GLOBAL)
+        return false;
+    }
+  return !named || named->variable.space == WF_PTX_GLOBAL;
+}
+
 /* Return the update that STORE makes, or null.  Its old value must reach
    nothing but stores to the same place.  */
 
@@ -147,7 +219,6 @@ static const struct wf_ir_opcode *
 classify_store (struct sections *sections, const struct wf_ir_insn *store)
 {
   struct wf_ir_body *body = sections->body;
-  enum wf_ptx_space space = store->opcode->space;
 
   sections->store = store;
 
@@ -160,9 +231,8 @@ classify_store (struct sections *sections, const struct wf_ir_insn *store)
           && (!insn->mark || wf_ir_op (insn) == WF_IR_BRA
               || (wf_ir_op (insn) == WF_IR_ST && !wf_same_place (insn, store))))
         return NULL;
-  if (space
-      != (store->operands[0].kind == WF_IR_SYMBOL ? WF_PTX_GLOBAL
-                                                  : WF_PTX_GENERIC))
+  if (!wf_is_common_address (store)
+      || (sections->lock == WF_LOCK_OPENACC && !has_whole_word (body, store)))
     return NULL;
   return wf_classify_update (body->ir, &form, &store->operands[1]);
 }
@@ -196,18 +266,43 @@ load_identity (struct sections *sections, const struct wf_ir_insn *store,
                            insn->opcode->type, wf_update_identity (update))));
 }
 
-bool
-wf_match_locked_updates (struct wf_ir_body *body)
+static bool
+has_lock (const struct sections *sections)
 {
-  struct sections sections = { .body = body };
+  WF_EACH_BLOCK (block, sections->body)
+    WF_EACH_INSN (insn, block)
+      if (wf_uses_lock (insn, sections->lock))
+        return true;
+  return false;
+}
 
+/* The first try for OpenACC's lock finds it free.  */
+
+static void
+remove_lock (const struct sections *sections)
+{
+  WF_EACH_BLOCK (block, sections->body)
+    WF_EACH_INSN (insn, block)
+      if (wf_uses_lock (insn, sections->lock)
+          || (insn->mark && wf_ir_op (insn) == WF_IR_MEMBAR
+              && sections->lock == WF_LOCK_OPENACC))
+        wf_ir_replace (sections->body, insn, wf_ir_integer (0));
+}
+
+bool
+wf_match_locked_updates (struct wf_ir_body *body, enum wf_lock lock)
+{
+  struct sections sections = { .body = body, .lock = lock };
+
+  if (!has_lock (&sections))
+    return false;
   for (bool flattened = true; flattened;)
     {
       if (!find_sections (&sections))
         return false;
       flattened = false;
       WF_EACH_IN_ORDER (block, body)
-        if (!flattened && block->last->mark
+        if (!flattened && block->last->mark && !is_spin (block)
             && wf_ir_successor_count (block) == 2)
           flattened = flatten_branch (body, block);
       if (flattened)
@@ -236,12 +331,9 @@ wf_match_locked_updates (struct wf_ir_body *body)
 
       store->flags |= WF_UPDATE_LOCKED;
       wf_emit_update (body, store, updates[i], store->operands[0],
-                      store->operands[1]);
+                      store->operands[1], NULL);
       wf_ir_remove (store);
     }
-  WF_EACH_BLOCK (block, body)
-    WF_EACH_INSN (insn, block)
-      if (is_lock_call (insn))
-        wf_ir_remove (insn);
+  remove_lock (&sections);
   return true;
 }

@@ -1,31 +1,33 @@
-/* Matching the updates that GCC makes with atomics.  The general form is
-
-       again:  guess = phi (anything, found);
-               found = compare_and_swap (address, guess, f (guess));
-               if (found != guess) goto again;
-
-   If the loop does nothing else, and nothing after it reads its values, then it
-   only replaces the variable x with f (x), at one instant.  */
+/* Matching the updates that GCC makes with atomics and with libatomic.  */
 
 #include "passes/reduction/reduction.h"
 
 #include "support/text.h"
 
-void
+struct wf_ir_insn *
 wf_emit_update (struct wf_ir_body *body, struct wf_ir_insn *model,
                 const struct wf_ir_opcode *update, struct wf_ir_operand address,
-                struct wf_ir_operand value)
+                struct wf_ir_operand value, struct wf_ir_reg *old)
 {
   struct wf_ir_cursor at = wf_ir_before (body, model);
 
   if (address.kind == WF_IR_SYMBOL)
     address = wf_ir_at (wf_ir_emit_address (&at, address.symbol), address.bits);
+  else if (model->opcode->space == WF_PTX_SHARED)
+    address = wf_ir_at (
+        WF_VALUE (&at, "cvta.shared", WF_IR_U64, wf_ir_plain (address)),
+        address.bits);
   value = wf_ir_plain (value);
   if (wf_ir_kind (update->type) != WF_IR_FLOAT)
     value = wf_ir_emit_convert (&at, wf_update_type (update), update->type,
                                 value);
-  wf_ir_emit (&at, update, 0, WF_OPERANDS (address, value))->flags
-      = model->flags;
+
+  struct wf_ir_operand operands[] = { wf_ir_use (old), address, value };
+  struct wf_ir_insn *insn
+      = wf_ir_emit (&at, update, !!old, 2 + !!old, operands + !old);
+  insn->flags = model->flags;
+  *wf_ir_guard (insn) = *wf_ir_guard (model);
+  return insn;
 }
 
 static bool
@@ -38,14 +40,9 @@ is_unused (const struct wf_users *users, const struct wf_ir_insn *insn)
 static bool
 is_plain_atomic (const struct wf_ir_insn *insn)
 {
-  const struct wf_ir_operand *address = wf_ir_address (insn);
-
-  return wf_ir_op (insn) == WF_IR_ATOM && !wf_ir_is_guarded (insn)
+  return wf_ir_op (insn) == WF_IR_ATOM
          && !(insn->opcode->modifiers & ~(uint32_t) WF_IR_CAS)
-         && (address->kind == WF_IR_REGISTER
-                 ? insn->opcode->space == WF_PTX_GENERIC
-                 : address->kind == WF_IR_SYMBOL
-                       && insn->opcode->space == WF_PTX_GLOBAL);
+         && wf_is_common_address (insn);
 }
 
 /* Return whether the arguments of CALL from FIRST on are zero, which as orders
@@ -101,27 +98,15 @@ match_fetch (struct wf_ir_body *body, struct wf_ir_insn *call)
       wf_emit_update (body, call,
                       wf_update_opcode (body->ir, fetches[i].operation, false,
                                         (wf_ir_type) (WF_IR_UNSIGNED | size)),
-                      wf_ir_at (call->operands[2], 0), call->operands[3]);
+                      wf_ir_at (call->operands[2], 0), call->operands[3], NULL);
       return true;
     }
   return false;
 }
 
-/* The swap of a loop, whether an instruction or a call of libatomic.  The call
-   takes the guess from a slot in the frame, and leaves there what it found.  */
-
-struct cas_loop
-{
-  struct wf_ir_insn *swap, *put, *get;
-  struct wf_ir_operand address;
-  const struct wf_ir_operand *expected, *desired, *found;
-  wf_ir_type type;
-  struct wf_ir_insn *guess;
-};
-
 static bool
 accesses_slot (const struct wf_ir_insn *insn, enum wf_ir_op op,
-               const struct cas_loop *loop)
+               const struct wf_cas_loop *loop)
 {
   uint64_t slot, offset;
   const struct wf_ir_symbol *frame
@@ -133,179 +118,50 @@ accesses_slot (const struct wf_ir_insn *insn, enum wf_ir_op op,
          && offset == slot;
 }
 
-static bool
-read_swap (struct wf_ir_insn *swap, const struct wf_users *users,
-           struct cas_loop *loop)
+bool
+wf_read_swap (struct wf_ir_insn *swap, struct wf_cas_loop *loop)
 {
-  const struct wf_ir_operand *operands = swap->operands;
-  unsigned size = libatomic_size (swap, "__atomic_compare_exchange");
-
-  *loop = (struct cas_loop){ .swap = swap };
-  if (is_plain_atomic (swap) && swap->opcode->modifiers & WF_IR_CAS)
-    {
-      loop->address = operands[1];
-      loop->expected = &operands[2];
-      loop->desired = &operands[3];
-      loop->found = &operands[0];
-      loop->type = swap->opcode->type;
-      return true;
-    }
-  if (!size || !is_relaxed (swap, 3, 5) || !is_unused (users, swap))
+  if (!is_plain_atomic (swap) || !wf_is_cas (swap))
     return false;
+  *loop = (struct wf_cas_loop){ .swap = swap,
+                                .address = swap->operands[1],
+                                .expected = &swap->operands[2],
+                                .desired = &swap->operands[3],
+                                .type = swap->opcode->type };
+  return true;
+}
 
-  loop->type = (wf_ir_type) (WF_IR_BITS | size);
-  for (loop->put = swap->previous; loop->put && wf_is_pure (loop->put);)
+/* Likewise for a CALL of libatomic.  */
+
+static bool
+read_swap_call (struct wf_ir_insn *call, struct wf_cas_loop *loop)
+{
+  unsigned size = libatomic_size (call, "__atomic_compare_exchange");
+
+  if (!size || !is_relaxed (call, 3, 5))
+    return false;
+  *loop = (struct wf_cas_loop){ .swap = call,
+                                .address = wf_ir_at (call->operands[2], 0),
+                                .desired = &call->operands[4],
+                                .type = (wf_ir_type) (WF_IR_BITS | size) };
+  for (loop->put = call->previous; loop->put && wf_is_pure (loop->put);)
     loop->put = loop->put->previous;
-  for (loop->get = swap->next; wf_is_pure (loop->get);)
+  for (loop->get = call->next; wf_is_pure (loop->get);)
     loop->get = loop->get->next;
   if (!loop->put || !accesses_slot (loop->put, WF_IR_ST, loop)
       || !accesses_slot (loop->get, WF_IR_LD, loop))
     return false;
-  loop->address = wf_ir_at (operands[2], 0);
   loop->expected = &loop->put->operands[1];
-  loop->desired = &operands[4];
-  loop->found = &loop->get->operands[0];
-  return true;
-}
-
-/* Return the block that LOOP leaves for when its swap has succeeded, or null if
-   its one branch does not say so.  A boolean is masked as it is read.  */
-
-static struct wf_ir_block *
-success (const struct cas_loop *loop)
-{
-  const struct wf_ir_block *block = loop->swap->block;
-  const struct wf_ir_operand *guard = wf_ir_guard (block->last);
-  const struct wf_ir_insn *test = wf_def_by (guard, WF_IR_SETP);
-  unsigned bytes = wf_ir_bytes (loop->type);
-
-  if (!test || test->count != 3 || wf_ir_successor_count (block) != 2
-      || wf_ir_kind (test->opcode->type) == WF_IR_FLOAT
-      || wf_ir_bytes (test->opcode->type) < bytes)
-    return NULL;
-
-  bool equal = test->opcode->compare == WF_IR_EQUAL;
-  const struct wf_ir_operand *a
-      = wf_unconverted (&test->operands[1], bytes, true);
-  const struct wf_ir_operand *b
-      = wf_unconverted (&test->operands[2], bytes, true);
-  if ((!equal && test->opcode->compare != (WF_IR_LESS | WF_IR_GREATER))
-      || !(wf_def (a) == loop->guess
-               ? wf_same_value (b, loop->found)
-               : wf_def (b) == loop->guess && wf_same_value (a, loop->found)))
-    return NULL;
-
-  struct wf_ir_block *exit = wf_ir_successor (block, equal == guard->negated);
-  return wf_in_loop (exit, block)
-                 || !wf_in_loop (
-                     wf_ir_successor (block, equal != guard->negated), block)
-             ? NULL
-             : exit;
-}
-
-/* Return whether the loop of HEADER does nothing but LOOP's swap, with the last
-   value found, and keeps its values to itself.  */
-
-static bool
-only_retries (struct wf_ir_body *body, const struct wf_ir_block *header,
-              const struct cas_loop *loop, const struct wf_users *users,
-              const uint8_t *dependent)
-{
-  for (uint32_t i = 0; i < header->predecessor_count; i++)
-    if (wf_in_loop (header->predecessors[i], header)
-        && !wf_same_value (
-            wf_unconverted (
-                wf_ir_phi_input (loop->guess, header->predecessors[i]),
-                wf_ir_bytes (loop->type), true),
-            loop->found))
-      return false;
-  for (uint32_t place = header->rank - 1; place < body->order_count; place++)
-    {
-      const struct wf_ir_block *block = body->order[place];
-
-      if (!wf_in_loop (block, header))
-        continue;
-      if (block != header && wf_ir_successor_count (block) != 1)
-        return false;
-      WF_EACH_INSN (insn, block)
-        {
-          if (!wf_is_pure (insn) && wf_ir_op (insn) != WF_IR_BRA
-              && insn != loop->swap && insn != loop->guess && insn != loop->put
-              && insn != loop->get)
-            return false;
-          WF_EACH_RESULT (result, insn)
-            for (uint32_t i = 0; wf_marks (dependent, result)
-                                 && i < wf_use_count (users, result->reg);
-                 i++)
-              if (!wf_in_loop (wf_user (users, result->reg, i)->block, header))
-                return false;
-        }
-    }
   return true;
 }
 
 static bool
-is_guess (const struct wf_ir_insn *def, const void *data)
-{
-  return def == ((const struct cas_loop *) data)->guess;
-}
-
-static bool
-match_loop (struct wf_ir_body *body, struct wf_ir_insn *swap,
-            const struct wf_users *users, uint8_t *dependent)
-{
-  struct wf_ir_block *block = swap->block, *exit;
-  struct cas_loop loop;
-
-  if (block->loop != block || !read_swap (swap, users, &loop))
-    return false;
-  loop.guess = wf_def_by (
-      wf_unconverted (loop.expected, wf_ir_bytes (loop.type), false),
-      WF_IR_PHI);
-  if (!loop.guess || loop.guess->block != block || !(exit = success (&loop)))
-    return false;
-
-  WF_EACH_INSN (insn, block)
-    WF_EACH_RESULT (result, insn)
-      if (result->kind == WF_IR_REGISTER)
-        dependent[result->reg->id]
-            = !wf_is_pure (insn) || wf_input_marks (dependent, insn);
-
-  struct wf_update_form form = { loop.type, is_guess, &loop, dependent, false };
-  const struct wf_ir_opcode *update
-      = !wf_marks (dependent, &loop.address)
-                && only_retries (body, block, &loop, users, dependent)
-            ? wf_classify_update (body->ir, &form, loop.desired)
-            : NULL;
-  WF_EACH_INSN (insn, block)
-    WF_EACH_RESULT (result, insn)
-      if (result->kind == WF_IR_REGISTER)
-        dependent[result->reg->id] = false;
-  if (!update)
-    return false;
-
-  wf_emit_update (body, swap, update, loop.address, *loop.desired);
-  wf_ir_replace (body, loop.guess, wf_ir_integer (wf_update_identity (update)));
-  wf_ir_end_with_jump (body, block, exit);
-  if (loop.put)
-    wf_ir_remove (loop.put);
-  return true;
-}
-
-/* Put an update before INSN, if one can take its place.  */
-
-static bool
-match (struct wf_ir_body *body, struct wf_ir_insn *insn,
-       const struct wf_users *users, uint8_t *dependent)
+match_native (struct wf_ir_body *body, struct wf_ir_insn *insn)
 {
   const struct wf_ir_opcode *opcode = insn->opcode;
 
-  if (opcode->op == WF_IR_CALL && is_unused (users, insn)
-      && match_fetch (body, insn))
-    return true;
-  if (!is_plain_atomic (insn) || opcode->operation == WF_IR_MOV)
-    return match_loop (body, insn, users, dependent);
-  if (!is_unused (users, insn) || wf_ir_kind (opcode->type) == WF_IR_FLOAT)
+  if (!is_plain_atomic (insn) || opcode->operation == WF_IR_MOV
+      || wf_ir_kind (opcode->type) == WF_IR_FLOAT)
     return false;
   wf_emit_update (
       body, insn,
@@ -314,43 +170,65 @@ match (struct wf_ir_body *body, struct wf_ir_insn *insn,
                                 || opcode->operation == WF_IR_MAX
                             ? opcode->type
                             : wf_ir_as (WF_IR_UNSIGNED, opcode->type)),
-      insn->operands[1], insn->operands[2]);
+      insn->operands[1], insn->operands[2], NULL);
   return true;
+}
+
+/* Put an update in place of INSN, if it can be proved to make one.  */
+
+static bool
+match (struct wf_ir_body *body, struct wf_ir_insn *insn)
+{
+  struct wf_users users = wf_find_uses (body);
+  bool unused = is_unused (&users, insn);
+  struct wf_cas_loop loop;
+
+  if (wf_ir_is_guarded (insn))
+    return false;
+  if (unused && (match_fetch (body, insn) || match_native (body, insn)))
+    {
+      wf_ir_remove (insn);
+      return true;
+    }
+  if (!(wf_read_swap (insn, &loop) || (unused && read_swap_call (insn, &loop)))
+      || !wf_match_cas_loop (body, &loop) || loop.captured)
+    return false;
+  wf_replace_cas_loop (body, &loop);
+  return true;
+}
+
+struct wf_ir_insn **
+wf_list_atomics (struct wf_ir_body *body)
+{
+  struct wf_ir_insn **list = WF_NEW (body->arena, struct wf_ir_insn *, 1);
+  size_t count = 0, room = 1;
+
+  WF_EACH_BLOCK (block, body)
+    WF_EACH_INSN (insn, block)
+      {
+        const struct wf_ir_symbol *callee = wf_ir_callee (insn);
+
+        if (wf_ir_op (insn) != WF_IR_ATOM
+            && !(callee && wf_starts_with (callee->name, "__atomic_")))
+          continue;
+        wf_arena_reserve (body->arena, &list, &room, count + 2,
+                          sizeof (void *));
+        list[count++] = insn;
+      }
+  return list;
 }
 
 bool
 wf_match_updates (struct wf_ir_body *body)
 {
-  struct wf_users users = { 0 };
-  uint8_t *dependent = NULL;
-  bool changed = false, locks = false;
+  bool changed = false;
 
-  WF_EACH_BLOCK (block, body)
-    for (struct wf_ir_insn *insn = block->first; insn; insn = insn->next)
-      {
-        const struct wf_ir_symbol *callee = wf_ir_callee (insn);
-
-        locks |= wf_ir_calls (insn, "GOMP_atomic_start");
-        if (wf_ir_op (insn) != WF_IR_ATOM
-            && !(callee && wf_starts_with (callee->name, "__atomic_")))
-          continue;
-        if (!dependent)
-          {
-            users = wf_find_uses (body);
-            dependent = WF_NEW (body->arena, uint8_t, body->reg_ids);
-          }
-        if (!match (body, insn, &users, dependent))
-          continue;
-        wf_ir_replace (body, insn,
-                       (struct wf_ir_operand){ .kind = WF_IR_UNDEFINED });
-
-        /* The registers that were added are in neither table.  */
-        dependent = NULL;
-        changed = true;
-      }
+  wf_cfg_analyze (body);
+  for (struct wf_ir_insn **insn = wf_list_atomics (body); *insn; insn++)
+    changed |= match (body, *insn);
   if (changed)
     wf_simplify (body);
-  if (!locks || !wf_match_locked_updates (body))
+  if (!wf_match_locked_updates (body, WF_LOCK_LIBGOMP))
     return changed;
   wf_simplify (body);
   return true;

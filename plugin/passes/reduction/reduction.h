@@ -8,20 +8,38 @@
 
    OPERATOR is add, mul, min, max, and, or or xor.  With ".truth" after it, the
    last two are C's && and ||.  The address is generic.  A value of fewer than
-   32 bits is extended to that, as its type asks.  */
+   32 bits is extended to that, as its type asks.  One that is
+   lowered at once may have a result, which is the old value.  */
 
 #ifndef WF_REDUCTION_H
 #define WF_REDUCTION_H
 
-#include "transform/transform.h"
+#include "analysis/broadcast.h"
+#include "passes/pass.h"
 
-/* The flag of an update that GCC made under its lock.  The others are those of
-   the instruction that it replaces.  */
+/* An update's other flags are those of the instruction that it replaces.  */
 
 enum
 {
-  WF_UPDATE_LOCKED = 0x80
+  WF_UPDATE_LOCKED = 0x80, /* An update that GCC made under a lock.  */
+  WF_UPDATE_LOWERED = 0x40 /* A compare-and-swap of our own.  */
 };
+
+/* Return whether the address of the access INSN is generic, or can be made so.
+ */
+
+static inline bool
+wf_is_common_address (const struct wf_ir_insn *insn)
+{
+  const struct wf_ir_operand *address = wf_ir_address (insn);
+  enum wf_ptx_space space = insn->opcode->space;
+  bool named = space == WF_PTX_GLOBAL || space == WF_PTX_SHARED;
+
+  return address->kind == WF_IR_REGISTER
+             ? wf_ir_bytes (address->reg->type) == 8
+                   && (named || space == WF_PTX_GENERIC)
+             : address->kind == WF_IR_SYMBOL && named;
+}
 
 static inline bool
 wf_is_update (const struct wf_ir_insn *insn)
@@ -78,7 +96,54 @@ wf_classify_update (struct wf_ir *ir, const struct wf_update_form *form,
 const struct wf_ir_operand *wf_unconverted (const struct wf_ir_operand *operand,
                                             unsigned bytes, bool masks);
 
+/* cas-loop.c  */
+
+enum
+{
+  WF_MAX_CAS_LOOP = 96 /* Instructions.  */
+};
+
+struct wf_cas_loop
+{
+  /* The swap is an instruction or a call of libatomic.  The call takes the
+     guess from a slot in the frame, and leaves there what it found.  */
+  struct wf_ir_insn *swap, *put, *get;
+  struct wf_ir_operand address;
+  const struct wf_ir_operand *expected, *desired;
+  wf_ir_type type;
+
+  /* Matching fills the rest.  */
+  const struct wf_ir_opcode *update;
+  bool captured; /* The old value or the new one is used afterwards.  */
+  struct wf_ir_insn *guess, *test, *sent;
+  struct wf_ir_operand found; /* As TEST reads it.  */
+  struct wf_ir_block *exiting, *exit;
+  struct wf_ir_insn *path[WF_MAX_CAS_LOOP];
+  size_t length;
+  uint8_t *roles;
+};
+
+/* Return whether the swap of *LOOP is in a loop that only makes an update.  The
+   CFG has been analyzed.  */
+
+bool wf_match_cas_loop (struct wf_ir_body *body, struct wf_cas_loop *loop);
+
+/* Put its update in place of LOOP, and analyze the CFG.  If LOOP is captured,
+   that must be native.  */
+
+void wf_replace_cas_loop (struct wf_ir_body *body,
+                          const struct wf_cas_loop *loop);
+
 /* match.c  */
+
+/* Start *LOOP for SWAP.  Return false unless that is a compare-and-swap
+   instruction with no order of memory.  */
+
+bool wf_read_swap (struct wf_ir_insn *swap, struct wf_cas_loop *loop);
+
+/* Return BODY's atomics and its calls of libatomic.  A null ends them.  */
+
+struct wf_ir_insn **wf_list_atomics (struct wf_ir_body *body);
 
 /* Make an update of each such piece of BODY that can be proved to be one.  Its
    atomics have no guards.  Return whether there was any; BODY is then folded.
@@ -86,18 +151,30 @@ const struct wf_ir_operand *wf_unconverted (const struct wf_ir_operand *operand,
 
 bool wf_match_updates (struct wf_ir_body *body);
 
-/* Add an update of the variable at ADDRESS, in place of MODEL.  */
+/* Add an update of the variable at ADDRESS, to take the place of the access or
+   call MODEL, and return it.  OLD is its result, or null.  */
 
-void wf_emit_update (struct wf_ir_body *body, struct wf_ir_insn *model,
-                     const struct wf_ir_opcode *update,
-                     struct wf_ir_operand address, struct wf_ir_operand value);
+struct wf_ir_insn *
+wf_emit_update (struct wf_ir_body *body, struct wf_ir_insn *model,
+                const struct wf_ir_opcode *update, struct wf_ir_operand address,
+                struct wf_ir_operand value, struct wf_ir_reg *old);
 
 /* locked.c  */
 
-/* Replace GCC's lock with updates, if they can do all that is done under it.
-   Return whether they did.  BODY must be folded, and needs to be again.  */
+enum wf_lock
+{
+  WF_LOCK_LIBGOMP, /* GOMP_atomic_start.  */
+  WF_LOCK_OPENACC  /* A spin on __reduction_lock.  */
+};
 
-bool wf_match_locked_updates (struct wf_ir_body *body);
+/* Return whether INSN takes or releases LOCK.  */
+
+bool wf_uses_lock (const struct wf_ir_insn *insn, enum wf_lock lock);
+
+/* Replace LOCK with updates, if they can do all that is done under it.  Return
+   whether they did.  BODY must be folded, and needs to be again.  */
+
+bool wf_match_locked_updates (struct wf_ir_body *body, enum wf_lock lock);
 
 /* emit.c  */
 
@@ -138,21 +215,27 @@ struct wf_ir_operand wf_emit_shuffle (const struct wf_ir_cursor *at,
                                       struct wf_ir_operand value,
                                       uint32_t lane);
 
-/* Return whether a GPU of compute capability TARGET, as in 90, has an atomic
-   instruction for UPDATE.  */
+/* Return whether RUN's GPU has an atomic instruction for UPDATE that the object
+   of BODY can name.  */
 
-bool wf_update_is_native (const struct wf_ir_opcode *update, uint32_t target);
+bool wf_update_is_native (const struct wf_pass_run *run,
+                          const struct wf_ir_body *body,
+                          const struct wf_ir_opcode *update);
+
+/* Likewise, return what it costs for every gang to end with UPDATE.  */
+
+enum wf_epilogue wf_update_epilogue (const struct wf_pass_run *run,
+                                     const struct wf_ir_body *body,
+                                     const struct wf_ir_opcode *update);
 
 /* Replace the update INSN with a plain load and store.  No other thread can
    reach its variable.  */
 
 void wf_lower_private_update (struct wf_ir_body *body, struct wf_ir_insn *insn);
 
-/* Replace the update INSN with atomics for TARGET, which each lane makes for
-   itself if INSN's guard is true.  BODY then needs wf_ssa_repair.  Return the
-   least target that its object must have.  */
+/* Replace BODY's updates with atomics, which each lane makes for itself if the
+   update's guard is true.  Then fold BODY.  */
 
-uint32_t wf_lower_update (struct wf_ir_body *body, struct wf_ir_insn *insn,
-                          uint32_t target);
+void wf_lower_updates (const struct wf_pass_run *run, struct wf_ir_body *body);
 
 #endif

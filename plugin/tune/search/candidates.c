@@ -28,6 +28,9 @@ grid_threads (struct wf_sizes sizes, uint32_t vector_length)
   return threads;
 }
 
+/* A first choice that is packed gives each gang one step, or fills the GPU with
+   a reduction, so that more gangs could gain nothing.  */
+
 static bool
 is_allowed (const struct wf_problem *problem, struct wf_sizes sizes)
 {
@@ -40,7 +43,7 @@ is_allowed (const struct wf_problem *problem, struct wf_sizes sizes)
   if ((problem->request->gangs && sizes.gangs != first.gangs)
       || (problem->request->workers && sizes.workers != first.workers))
     return false;
-  if (problem->no_larger
+  if ((problem->no_larger || problem->first->gangs_per_block > 1)
       && (sizes.gangs > first.gangs || sizes.workers > first.workers))
     return false;
   return threads > 0

@@ -228,6 +228,7 @@ struct wf_kernel_launch
   uint64_t stacks, stack_bytes; /* The second is for each warp.  */
   const struct wf_mapping *mappings;
   size_t mapping_count;
+  bool packed; /* Each row of a block is an OpenACC gang.  */
 
   bool check_races, check_data;
   bool rejoins_late;   /* Lanes run together only where they must.  */

@@ -59,8 +59,11 @@ wf_put_site (FILE *out, const struct wf_grid *grid, const char *lead,
   if (wf_put_source (out, launch->program, site.line.module, site.line.file,
                      site.line.number))
     putc (',', out);
-  fprintf (out, " in gang %" PRIu64 ", worker %u, lane %u", site.block,
-           site.thread / launch->block[0], site.thread % launch->block[0]);
+
+  uint32_t worker = site.thread / launch->block[0];
+  fprintf (out, " in gang %" PRIu64 ", worker %u, lane %u",
+           launch->packed ? site.block * launch->block[1] + worker : site.block,
+           launch->packed ? 0 : worker, site.thread % launch->block[0]);
 }
 
 void

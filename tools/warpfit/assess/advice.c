@@ -116,6 +116,10 @@ find_in_code (const struct wf_verdict *verdict,
           = shape ? shape->gang_iterations : verdict->request.iterations,
           .spilled_bytes = spilled == WF_UNSTATED ? 0 : spilled };
 
+  /* The run will know the trip count, and pack the gangs if that helps.  */
+  if (shape && shape->flags & WARPFIT_SHAPE_PACKABLE
+      && verdict->run.needed & 1u << WF_RUN_TRIP_COUNT)
+    subject.threads = 0;
   kernel.name = record->name;
   if (!subject.sizes.gangs)
     subject.sizes.gangs = verdict->request.gangs;

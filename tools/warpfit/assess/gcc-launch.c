@@ -245,8 +245,12 @@ wf_run_inputs_text (const struct wf_verdict *verdict)
   const char *list = NULL;
 
   if (verdict->run.needed & 1u << WF_RUN_TRIP_COUNT)
-    return "only the run knows the trip count, and gives just enough gangs for "
-           "it (see --iterations); if its bound is already on the device";
+    return wf_format (
+        "only the run knows the trip count, and gives just enough gangs for "
+        "it%s (see --iterations); if its bound is already on the device",
+        verdict->request.shape->flags & WARPFIT_SHAPE_PACKABLE
+            ? ", packed if that raises the occupancy"
+            : "");
   for (unsigned i = 0; i < WF_RUN_INPUTS; i++)
     if (verdict->run.needed & 1u << i)
       list = wf_join (

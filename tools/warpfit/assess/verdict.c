@@ -484,7 +484,8 @@ wf_judge (struct wf_verdict *verdict, const struct warpfit_device *device,
     wf_fatal ("cannot plan a launch: %s", warpfit_status_text (status));
 
   verdict->threads
-      = wf_min (INT32_MAX, (uint64_t) plan->workers * plan->vector_length);
+      = wf_min (INT32_MAX, (uint64_t) plan->gangs_per_block * plan->workers
+                               * plan->vector_length);
   verdict->at = wf_occupancy (device, kernel, verdict->threads);
   if (status == WARPFIT_OK
       && (verdict->reason = why_unknown (verdict, device, given)))

@@ -48,6 +48,8 @@ set_sizes (json_t *object, const struct wf_verdict *verdict,
                    launches && !verdict->run.decides_workers ? plan->workers
                                                              : 0);
   wf_set_positive (object, "vector_length", launches ? plan->vector_length : 0);
+  wf_set_positive (object, "gangs_per_block",
+                   launches ? plan->gangs_per_block : 0);
   wf_set_positive (object, "threads", launches ? verdict->threads : 0);
   wf_set_figure (object, "blocks_per_sm",
                  launches ? verdict->at.blocks_per_sm : none);

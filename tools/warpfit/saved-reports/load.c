@@ -223,6 +223,7 @@ read_sizes (struct json_node node)
     .gangs = size_of (&node, "gangs"),
     .workers = size_of (&node, "workers"),
     .vector_length = size_of (&node, "vector_length"),
+    .gangs_per_block = size_of (&node, "gangs_per_block"),
     .occupancy = real_of (&node, "occupancy", 1),
     .gpu_share = real_of (&node, "gpu_share", 1),
     .from_driver = text_is (&node, "source", "driver"),
