@@ -7,14 +7,14 @@
 
 struct tracer
 {
-  struct wf_ir_expression *expression;
+  struct wf_expression *expression;
   struct wf_ir_body *body;
   bool *stored;   /* By block: the program's data may have changed before it. */
   unsigned spent; /* A value that is used twice is traced twice.  */
 };
 
 int
-wf_expression_append (struct wf_ir_expression *expression,
+wf_expression_append (struct wf_expression *expression,
                       struct wf_expression_step step)
 {
   for (uint32_t i = 0; i < expression->count; i++)
@@ -29,10 +29,10 @@ wf_expression_append (struct wf_ir_expression *expression,
 }
 
 bool
-wf_expression_same (const struct wf_ir_expression *a,
-                    const struct wf_ir_expression *b)
+wf_expression_same (const struct wf_expression *a,
+                    const struct wf_expression *b)
 {
-  struct wf_ir_expression both = *a;
+  struct wf_expression both = *a;
 
   for (uint32_t i = 0; i < b->count; i++)
     if (wf_expression_append (&both, b->steps[i]) != (int) i)
@@ -136,7 +136,7 @@ trace (struct tracer *tracer, // NOLINT(misc-no-recursion)
     return -1;
 
   /* Constants are folded now, so that a launch need not.  */
-  struct wf_ir_expression *expression = tracer->expression;
+  struct wf_expression *expression = tracer->expression;
   uint32_t before = expression->count;
   uint64_t bits[3] = { 0 }, value;
   bool constant = true;
@@ -159,7 +159,7 @@ trace (struct tracer *tracer, // NOLINT(misc-no-recursion)
 }
 
 int
-wf_expression_of (struct wf_ir_expression *expression, struct wf_ir_body *body,
+wf_expression_of (struct wf_expression *expression, struct wf_ir_body *body,
                   const struct wf_ir_operand *operand)
 {
   return trace (&(struct tracer){ .expression = expression, .body = body },
@@ -176,7 +176,7 @@ is_plain_sum (const struct wf_ir_opcode *opcode)
 }
 
 bool
-wf_expression_value (const struct wf_ir_expression *expression,
+wf_expression_value (const struct wf_expression *expression,
                      const struct wf_launch_memory *memory, uint64_t *value)
 {
   uint64_t values[WF_MAX_STEPS];

@@ -1,8 +1,8 @@
 /* Small integer expressions over a kernel's arguments, which can be evaluated
    on the host as the kernel is launched.  */
 
-#ifndef WF_ANALYSIS_EXPRESSION_H
-#define WF_ANALYSIS_EXPRESSION_H
+#ifndef WF_EXPRESSION_H
+#define WF_EXPRESSION_H
 
 #include "ptx/ir.h"
 
@@ -23,7 +23,7 @@ struct wf_expression_step
 /* The last step gives the value.  With no steps, it is unknown.  It lasts as
    long as the image that it was traced in.  */
 
-struct wf_ir_expression
+struct wf_expression
 {
   uint32_t count;
   struct wf_expression_step steps[WF_MAX_STEPS];
@@ -46,23 +46,22 @@ struct wf_launch_memory
    Return its step, or -1 if it depends on more than constants and on loads that
    come before anything that could store.  */
 
-int wf_expression_of (struct wf_ir_expression *expression,
-                      struct wf_ir_body *body,
+int wf_expression_of (struct wf_expression *expression, struct wf_ir_body *body,
                       const struct wf_ir_operand *operand);
 
 /* Return the index of STEP in *EXPRESSION, to which it is added if it is new,
    or -1 if there is no room.  */
 
-int wf_expression_append (struct wf_ir_expression *expression,
+int wf_expression_append (struct wf_expression *expression,
                           struct wf_expression_step step);
 
-bool wf_expression_same (const struct wf_ir_expression *a,
-                         const struct wf_ir_expression *b);
+bool wf_expression_same (const struct wf_expression *a,
+                         const struct wf_expression *b);
 
 /* Store the value of EXPRESSION in *VALUE, or return false if it is unknown.
    MEMORY may be null.  This allocates nothing.  */
 
-bool wf_expression_value (const struct wf_ir_expression *expression,
+bool wf_expression_value (const struct wf_expression *expression,
                           const struct wf_launch_memory *memory,
                           uint64_t *value);
 

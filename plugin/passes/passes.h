@@ -147,7 +147,7 @@ struct wf_pass_kernel
   enum wf_thread_mapping mapping;
   uint32_t max_warps;
   uint32_t loop_levels; /* The enum warpfit_level that share the teams' loop. */
-  struct wf_ir_expression iterations; /* Of that loop; negative for none.  */
+  struct wf_expression iterations; /* Of that loop; negative for none.  */
 };
 
 /* Write to TEXT what PASS did to KERNEL, or why not, with no final stop.  It

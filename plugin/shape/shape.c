@@ -14,7 +14,6 @@
 
 #include "shape/partition.h"
 #include "shape/summary.h"
-#include "support/array.h"
 #include "transform/transform.h"
 
 /* What a register's value is made from.  */
@@ -26,6 +25,11 @@ enum
   FROM_SHARE = 4,
   FROM_WORKER = 8, /* %tid.y.  */
   FROM_LANE = 16   /* %tid.x.  */
+};
+
+enum
+{
+  MAX_LOOPS = 8 /* Whose trip counts are compared.  */
 };
 
 /* What has been seen of a kernel's gang loops.  */
@@ -43,7 +47,7 @@ struct gang_loops
   bool strange;      /* They differ, or are not shared out as above.  */
   bool tests_zero;   /* It compares a thread's place with 0.  */
   bool tests_other;  /* And with anything else.  */
-  const struct wf_ir_insn *divisions[8];
+  const struct wf_ir_insn *divisions[MAX_LOOPS];
   size_t division_count;
   struct wf_partitions partitions;
 };
@@ -108,7 +112,7 @@ follow (struct gang_loops *loops, const struct wf_ir_insn *insn,
   else if (op == WF_IR_DIV
            && wf_marks (loops->sources, &insn->operands[2]) == FROM_GANGS)
     {
-      if (loops->division_count < WF_COUNT (loops->divisions))
+      if (loops->division_count < MAX_LOOPS)
         loops->divisions[loops->division_count] = insn;
       loops->division_count++;
       sources = FROM_SHARE;
@@ -176,7 +180,7 @@ make_sizes_one (struct wf_ir_body *body)
    there is no room or either of those is -1.  */
 
 static int
-combine (struct wf_ir_expression *expression, const struct wf_ir_opcode *opcode,
+combine (struct wf_expression *expression, const struct wf_ir_opcode *opcode,
          int a, int b)
 {
   struct wf_expression_step step
@@ -190,7 +194,7 @@ combine (struct wf_ir_expression *expression, const struct wf_ir_opcode *opcode,
 
 static bool
 count_iterations (struct wf_ir_body *body, const struct wf_ir_insn *division,
-                  uint64_t fixed, struct wf_ir_expression *last)
+                  uint64_t fixed, struct wf_expression *last)
 {
   wf_ir_type type = wf_ir_as (WF_IR_SIGNED, division->opcode->type);
   const struct wf_ir_opcode *divide = wf_ir_spell (body->ir, "div", type);
@@ -217,7 +221,7 @@ find_trip_count (const struct gang_loops *loops, struct wf_compiled_sizes sizes,
                  struct wf_shape *shape)
 {
   struct wf_ir_body *body = loops->view->body;
-  struct wf_ir_expression other;
+  struct wf_expression other;
   uint64_t fixed = 1;
 
   if (loops->levels & WARPFIT_LEVEL_VECTOR && !loops->unfolded)
@@ -227,7 +231,7 @@ find_trip_count (const struct gang_loops *loops, struct wf_compiled_sizes sizes,
   make_sizes_one (body);
 
   bool known = sizes.vector_length && loops->division_count
-               && loops->division_count <= WF_COUNT (loops->divisions)
+               && loops->division_count <= MAX_LOOPS
                && count_iterations (body, loops->divisions[0], fixed,
                                     &shape->last_iteration);
   for (size_t i = 1; known && i < loops->division_count; i++)
@@ -292,7 +296,7 @@ read_openacc (const struct wf_view *view, struct wf_compiled_sizes sizes,
 
   /* A loop of one iteration needs no number of gangs, fixed or read.  */
   if (one_gang && !sizes.gangs)
-    shape->last_iteration = (struct wf_ir_expression){ .count = 1 };
+    shape->last_iteration = (struct wf_expression){ .count = 1 };
 }
 
 /* Return the clause that CALL passes as its argument INDEX.  */
@@ -301,7 +305,7 @@ static struct wf_clause
 read_clause (struct wf_ir_body *body, const struct wf_ir_insn *call,
              size_t index)
 {
-  struct wf_ir_expression expression = { .count = 0 };
+  struct wf_expression expression = { .count = 0 };
   uint64_t value;
 
   index += call->results + 1u;

@@ -51,8 +51,8 @@ struct wf_loop_range
      is unknown.  */
   uint64_t compiled_threads;
 
-  struct wf_ir_expression distance; /* From the loop's start to its bound.  */
-  struct wf_ir_expression divisor;  /* Its step, times COMPILED_THREADS.  */
+  struct wf_expression distance; /* From the loop's start to its bound.  */
+  struct wf_expression divisor;  /* Its step, times COMPILED_THREADS.  */
   bool down, wide, always_runs;
 };
 
@@ -83,7 +83,7 @@ struct wf_shape
   uint32_t gang_loop_levels, flags;
 
   /* One less than the iterations of the gang loop.  */
-  struct wf_ir_expression last_iteration;
+  struct wf_expression last_iteration;
   struct wf_loop_range range;
 
   uint32_t true_gangs; /* Unless zero, it takes the place of the table's.  */

@@ -321,7 +321,7 @@ wf_spmd_assume_one (const struct wf_spmd_region *region,
 
 void
 wf_spmd_count_iterations (const struct wf_spmd_region *region,
-                          struct wf_ir_expression *expression)
+                          struct wf_expression *expression)
 {
   struct wf_ir_body *body = region->body;
   const struct wf_ir_insn *division = find_roles (region, body).division;

@@ -208,7 +208,7 @@ void wf_spmd_assume_numbers (const struct wf_spmd_region *region,
    launch's arguments give them.  */
 
 void wf_spmd_count_iterations (const struct wf_spmd_region *region,
-                               struct wf_ir_expression *expression);
+                               struct wf_expression *expression);
 
 /* cyclic.c  */
 
