@@ -4,8 +4,7 @@
    share the gang loop.  Call those iterations a slice.  With G gangs, each
    takes a contiguous run of ceil (slices / G) steps, so the last gangs may get
    nothing.  Those that get a run pass through the GPU in rounds of one wave
-   each, and the longest path is the rounds times the steps.  docs/sizes.md has
-   the measurements behind the constants.  */
+   each, and the longest path is the rounds times the steps.  */
 
 #include "launch/gang-loop.h"
 
@@ -31,8 +30,9 @@ enum
   TOLERANCE = 32,
 
   /* A step with no inner loop is taken to last as long as this many gangs take
-     to finish, at about 280 cycles each.  That is twice the latency of memory,
-     so any error is on the side of more gangs.  */
+     to finish, at about 280 cycles each in GPGPU-Sim's model of a V100.  That
+     is twice the latency of memory, so any error is on the side of more
+     gangs.  */
   FINISHES_PER_STEP = 4
 };
 
@@ -103,10 +103,13 @@ wf_gang_loop_workers (const struct wf_launch *launch, uint32_t vector,
   uint32_t levels = loop_levels (launch);
   uint32_t workers = gcc.workers = wf_min (gcc.workers, most);
 
+  /* In a fixed grid, more workers could overflow the loop's range.  */
   *reason = WARPFIT_REASON_AS_GCC;
   if (!levels || launch->request->gangs)
     return workers;
 
+  /* If the workers have a loop of their own, the busy warps are the gang loop's
+     iterations times the workers, so fewer would idle the GPU.  */
   if (!(levels & WARPFIT_LEVEL_WORKER))
     *reason = WARPFIT_REASON_WORKER_LOOP;
   else if (!has_flag (launch, WARPFIT_SHAPE_SERIAL_FINISH))

@@ -1,6 +1,6 @@
 /* The heuristic: what is likely to be fast?  This file chooses for plain CUDA
    and for OpenMP, and leaves OpenACC to gang-loop.c.  Its constants follow
-   other runtimes' practice, for the reasons that docs/sizes.md gives.  */
+   other runtimes' practice.  */
 
 #include "launch/heuristic.h"
 

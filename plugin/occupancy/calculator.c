@@ -1,6 +1,17 @@
 /* The built-in occupancy calculator.  It follows NVIDIA's occupancy
-   spreadsheet, and cuda_occupancy.h where the two differ: docs/sizes.md has
-   the formulas.  */
+   spreadsheet, and cuda_occupancy.h where the two differ.  The spreadsheet
+
+     - does not pair warps for the warp slots of 1.x (no figure from hardware
+       decides this one);
+     - counts two half register files on 3.7 and 5.3, and not one;
+     - lacks the check with four partitions on 6.0; and
+     - lacks the reserved KiB of shared memory on 8.6.
+
+   The header accepts 255 registers a thread on 3.0, and 256 from 7.0.  We keep
+   to the programming guide's 63 and 255.
+
+   Clusters change no count for an SM.  The groups of SMs that each cluster must
+   lie in are not modelled.  */
 
 #include "occupancy/calculator.h"
 

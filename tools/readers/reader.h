@@ -11,8 +11,9 @@
 
 #define WF_MIB ((size_t) 1 << 20)
 
-/* The limits, which docs/formats.md repeats.  Each is far above what a build
-   makes, and low enough for an endless input to meet one within seconds.  */
+/* The limits, of which docs/formats.md repeats the main ones.  Each is far
+   above what a build makes, and low enough for an endless input to meet one
+   within seconds.  */
 
 #define WF_MAX_FILE ((uint64_t) 8192 * WF_MIB)
 #define WF_MAX_PIPE (1024 * WF_MIB)

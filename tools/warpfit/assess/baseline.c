@@ -121,7 +121,9 @@ wf_baseline_for (const struct wf_baseline *baseline, const char *device)
 }
 
 /* Pairing.  Each round pairs the kernels that agree in what it asks for, and
-   the next asks for less.  */
+   the next asks for less.  Whole names come before names without their hashes.
+   Among kernels of one name, those from the same file pair first, and then
+   those with the same figures.  */
 
 enum name_match
 {
