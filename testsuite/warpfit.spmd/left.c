@@ -241,6 +241,25 @@ FORM (spinning, waits)
   return OUT_IS (i, 40, n);
 }
 
+/* The count advances, but has no say in when the loop ends.  */
+
+FORM (counting_tries, waits)
+{
+  int turn = 0;
+
+#pragma omp target teams distribute parallel for map(turn)
+  for (int i = 0; i < 40; i++)
+    {
+      long tries = 0;
+
+      while (__atomic_load_n (&turn, __ATOMIC_ACQUIRE) != i)
+        tries += in[i];
+      out[i] += n + (tries < 0);
+      __atomic_store_n (&turn, i + 1, __ATOMIC_RELEASE);
+    }
+  return OUT_IS (i, 40, n);
+}
+
 FORM (own_lock, waits)
 {
   int lock = 0;
