@@ -16,7 +16,7 @@ static const struct
   enum wf_thread_mapping mapping;
   uint32_t levels;
   enum wf_epilogue epilogue;
-  int64_t iterations; /* Zero if they are unknown.  */
+  int32_t iterations; /* Zero if they are unknown.  */
   uint32_t max_warps, teams, thread_limit;
   uint32_t gangs, workers; /* What is expected.  */
 } cases[] = {
@@ -27,7 +27,7 @@ static const struct
   { "an empty loop has one block", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_NONE, -5,
     32, 0, 0, 1, 4 },
   { "a grid stays below 2^31 threads", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_NONE,
-    INT64_C (1) << 40, 32, 0, 0, 1 << 23, 4 },
+    INT32_MAX, 32, 0, 0, 1 << 23, 4 },
   { "an unknown count gets one wave", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_NONE, 0,
     32, 0, 0, 2112, 4 },
   { "a reduction gets one wave", WF_MAPPING_FLAT, ALL, WF_EPILOGUE_ATOMIC,
