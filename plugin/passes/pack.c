@@ -102,24 +102,30 @@ refusal (enum wf_pass_reason reason)
   return (struct wf_remark){ .reason = reason };
 }
 
-static struct wf_remark
-try_kernel (struct wf_pass_run *run, struct wf_pass_kernel *kernel,
-            struct wf_pack_findings *known, struct wf_reach *reach)
+/* Return why KERNEL's gangs cannot share a block, if they cannot.  */
+
+static struct wf_pack_findings
+examine (const struct wf_pass_run *run, const struct wf_pass_kernel *kernel,
+         struct wf_pack_findings *known, struct wf_reach *reach)
 {
   struct wf_ir_symbol *entry = wf_pass_entry (run, kernel);
+  enum wf_pass_reason reason = run->checks_races ? WF_REASON_CHECKS_RACES
+                               : !entry          ? WF_REASON_NOT_UNDERSTOOD
+                               : entry->object->version < LEAST_VERSION
+                                   ? WF_REASON_OLD_PTX
+                                   : WF_REASON_NOTHING_TO_DO;
 
-  if (run->checks_races)
-    return refusal (WF_REASON_CHECKS_RACES);
-  if (!entry)
-    return refusal (WF_REASON_NOT_UNDERSTOOD);
-  if (entry->object->version < LEAST_VERSION)
-    return refusal (WF_REASON_OLD_PTX);
+  return reason ? (struct wf_pack_findings){ true, refusal (reason), false }
+                : wf_pack_examine (entry, known, reach);
+}
 
-  struct wf_pack_findings found = wf_pack_examine (entry, known, reach);
-  if (found.refusal.reason)
-    return found.refusal;
-
+static struct wf_remark
+try_kernel (struct wf_pass_run *run, struct wf_pass_kernel *kernel,
+            const struct wf_pack_findings *found, struct wf_map *imports)
+{
+  struct wf_ir_symbol *entry = wf_pass_entry (run, kernel);
   struct wf_ir_body *body = wf_pass_start (run, entry);
+
   if (!body || body->parameter_count != 1)
     return refusal (WF_REASON_NOT_UNDERSTOOD);
   wf_fold (body);
@@ -128,31 +134,38 @@ try_kernel (struct wf_pass_run *run, struct wf_pass_kernel *kernel,
   if (dear)
     return (struct wf_remark){ .reason = WF_REASON_DEAR_START,
                                .source = wf_ir_source (entry, dear->location) };
+  wf_pack_inline_mathematics (imports, body);
 
   struct wf_pass_kernel packed = *kernel;
-  if (!(entry->edited = pack (run, &packed, body, !found.exits)))
+  if (!(entry->edited = pack (run, &packed, body, !found->exits)))
     return refusal (WF_REASON_NOT_UNDERSTOOD);
   *kernel = packed;
   return (struct wf_remark){ .applied = true };
 }
 
+/* Every kernel is examined before inlining adds a symbol.  */
+
 void
 wf_pass_pack (struct wf_pass_run *run)
 {
+  struct wf_arena *work = &run->ir->work;
   struct wf_pack_findings *known
-      = WF_NEW (&run->ir->work, struct wf_pack_findings, run->ir->symbol_count);
+      = WF_NEW (work, struct wf_pack_findings, run->ir->symbol_count);
+  struct wf_pack_findings *found
+      = WF_NEW (work, struct wf_pack_findings, run->kernel_count);
   struct wf_reach reach = wf_reach_start (run->ir);
+  struct wf_map imports = { .arena = work };
 
   for (size_t i = 0; i < run->kernel_count; i++)
+    if (run->kernels[i].vector_length == WF_WARP_SIZE
+        && run->kernels[i].workers == 1 && run->kernels[i].gangs != 1)
+      found[i] = examine (run, &run->kernels[i], known, &reach);
+  for (size_t i = 0; i < run->kernel_count; i++)
     {
-      struct wf_pass_kernel *kernel = &run->kernels[i];
+      struct wf_remark remark = found[i].refusal;
 
-      if (kernel->vector_length == WF_WARP_SIZE && kernel->workers == 1
-          && kernel->gangs != 1)
-        {
-          struct wf_remark remark = try_kernel (run, kernel, known, &reach);
-
-          kernel->remarks[WF_PASS_PACK] = remark;
-        }
+      if (found[i].known && !remark.reason)
+        remark = try_kernel (run, &run->kernels[i], &found[i], &imports);
+      run->kernels[i].remarks[WF_PASS_PACK] = remark;
     }
 }

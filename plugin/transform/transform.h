@@ -75,6 +75,29 @@ void wf_widen_multiplies (struct wf_ir_body *body);
 bool wf_inline (struct wf_ir_body *body, struct wf_ir_insn *call,
                 const struct wf_ir_body *callee);
 
+/* Likewise for a CALLEE of any object.  That also fails if it needs a name that
+   cannot be known in BODY's.  IMPORTS is as for wf_import.  */
+
+bool wf_inline_across (struct wf_map *imports, struct wf_ir_body *body,
+                       struct wf_ir_insn *call, struct wf_ir_body *callee);
+
+/* Return the symbol by which OBJECT can know SYMBOL, or null if there is none.
+   IMPORTS remembers those that have been added.  */
+
+struct wf_ir_symbol *wf_import (struct wf_map *imports,
+                                struct wf_ir_object *object,
+                                struct wf_ir_symbol *symbol);
+
+size_t wf_count_insns (const struct wf_ir_body *body);
+
+/* What is worth inlining, in instructions.  The first admits libm's pow.  */
+
+enum
+{
+  WF_MAX_CALLEE = 1000,
+  WF_MAX_INLINED = 3000 /* In one body.  */
+};
+
 /* Run the first trip of the loop of HEADER in a copy of it.  The CFG must have
    been analyzed, and is again afterwards.  Return the header of the copy.  */
 

@@ -1,6 +1,7 @@
 /* Kernels whose gangs can share a block, and those whose gangs cannot.  The
    argument is the trip count.  */
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "expect.h"
@@ -126,6 +127,15 @@ vector_routine (int n)
   for (int row = 0; row < n / ROW; row++)
     fill_row (a + row * ROW, row);
   EACH_IS (n / ROW * ROW, i / ROW)
+}
+
+CASE
+mathematics (int n)
+{
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++)
+    a[i] = (int) (exp (log (i + 1.0)) + pow (2, i % 9) + 0.5);
+  EACH_IS (n, i + 1 + (1 << i % 9))
 }
 
 CASE
@@ -297,7 +307,8 @@ main (int argc, char **argv)
                                          heap,
                                          dear_start,
                                          workers,
-                                         counts_gangs };
+                                         counts_gangs,
+                                         mathematics };
   int n = argc > 1 ? (int) strtol (argv[1], NULL, 10) : 0;
 
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

@@ -1,5 +1,6 @@
-/* Proving that a gang has nothing of its block to itself: no shared memory, no
-   barrier, and no sight of its place but in the kernel's own code.  */
+/* What a kernel calls.  A gang must have nothing of its block to itself: no
+   shared memory, no barrier, and no sight of its place but in the kernel's own
+   code.  */
 
 #include "passes/pack/pack.h"
 
@@ -88,4 +89,56 @@ wf_pack_examine (struct wf_ir_symbol *entry, struct wf_pack_findings *known,
       all.exits |= known[symbol->id].exits;
     }
   return all;
+}
+
+/* Return the body of what CALL names, in SSA form, if that is a mathematical
+   function of a library and has no frame.  */
+
+static struct wf_ir_body *
+mathematical_callee (struct wf_ir_body *body, const struct wf_ir_insn *call)
+{
+  struct wf_ir_symbol *callee
+      = wf_ir_callee (call) ? wf_ir_definition (wf_ir_callee (call)) : NULL;
+
+  if (!callee || callee->object->is_program || !call->results
+      || wf_ir_kind (call->operands[0].type) != WF_IR_FLOAT)
+    return NULL;
+
+  struct wf_ir_body *copy = wf_ssa_enter (callee, body->arena);
+  if (!copy || wf_count_insns (copy) > 2 * WF_MAX_CALLEE)
+    return NULL;
+  wf_simplify (copy);
+  for (size_t i = 0; i < copy->symbol_count; i++)
+    if (copy->symbols[i]->kind == WF_IR_VARIABLE && !copy->symbols[i]->dropped
+        && copy->symbols[i]->variable.space == WF_PTX_LOCAL)
+      return NULL;
+  return wf_count_insns (copy) <= WF_MAX_CALLEE ? copy : NULL;
+}
+
+/* An inlined body comes last, so the calls that it makes are met later.  */
+
+void
+wf_pack_inline_mathematics (struct wf_map *imports, struct wf_ir_body *body)
+{
+  size_t inlined = 0;
+
+  WF_EACH_BLOCK (block, body)
+    WF_EACH_INSN (insn, block)
+      {
+        struct wf_ir_body *callee = wf_ir_op (insn) == WF_IR_CALL
+                                        ? mathematical_callee (body, insn)
+                                        : NULL;
+        size_t size = callee ? wf_count_insns (callee) : 0;
+
+        if (callee && inlined + size <= WF_MAX_INLINED
+            && wf_inline_across (imports, body, insn, callee))
+          {
+            inlined += size;
+            break;
+          }
+      }
+  if (!inlined)
+    return;
+  wf_ssa_repair (body);
+  wf_fold (body);
 }

@@ -26,6 +26,11 @@ struct wf_pack_findings wf_pack_examine (struct wf_ir_symbol *entry,
                                          struct wf_pack_findings *known,
                                          struct wf_reach *reach);
 
+/* Inline BODY's calls of libm.  IMPORTS is as for wf_import.  */
+
+void wf_pack_inline_mathematics (struct wf_map *imports,
+                                 struct wf_ir_body *body);
+
 /* start.c  */
 
 /* Return the instruction that makes BODY's start dear to repeat, or null.  */

@@ -187,29 +187,26 @@ depends_on_old (const struct wf_ir_insn *insn, const uint8_t *marks, void *data)
 }
 
 /* A narrow variable is updated through the word that holds it, which must be
-   there.  libgomp leaves that much room after what it allocates.  Return
-   whether that holds for STORE, once GCC's own buffer has been padded.  */
+   there.  libgomp leaves that much room after what it allocates.  Pad GCC's
+   buffers in OBJECT, and return whether its own variables need no padding.  */
 
 static bool
-has_whole_word (const struct wf_ir_body *body, const struct wf_ir_insn *store)
+make_whole_words (const struct wf_ir_object *object)
 {
-  const struct wf_ir_object *object = body->function->object;
-  uint64_t offset;
-  struct wf_ir_symbol *named = wf_base_variable (store->operands, &offset);
-
-  if (wf_ir_bytes (store->opcode->type) >= 4)
-    return true;
-  if (named && strcmp (named->name ? named->name : "", "__worker_red") == 0)
-    return named->padded = true;
   for (size_t i = 0; i < object->item_count; i++)
     {
-      const struct wf_ir_symbol *symbol = object->items[i].symbol;
+      struct wf_ir_symbol *symbol = object->items[i].symbol;
 
-      if (symbol->kind == WF_IR_VARIABLE && symbol->variable.bytes % 4
-          && symbol->variable.space == WF_PTX_GLOBAL)
+      if (symbol->kind != WF_IR_VARIABLE)
+        continue;
+      if (strcmp (symbol->name, "__worker_red") == 0
+          || strcmp (symbol->name, "__vector_red") == 0)
+        symbol->padded = true;
+      else if (symbol->variable.space == WF_PTX_GLOBAL
+               && symbol->variable.bytes % 4)
         return false;
     }
-  return !named || named->variable.space == WF_PTX_GLOBAL;
+  return true;
 }
 
 /* Return the update that STORE makes, or null.  Its old value must reach
@@ -232,7 +229,9 @@ classify_store (struct sections *sections, const struct wf_ir_insn *store)
               || (wf_ir_op (insn) == WF_IR_ST && !wf_same_place (insn, store))))
         return NULL;
   if (!wf_is_common_address (store)
-      || (sections->lock == WF_LOCK_OPENACC && !has_whole_word (body, store)))
+      || (sections->lock == WF_LOCK_OPENACC
+          && wf_ir_bytes (store->opcode->type) < 4
+          && !make_whole_words (body->function->object)))
     return NULL;
   return wf_classify_update (body->ir, &form, &store->operands[1]);
 }

@@ -147,7 +147,7 @@ wf_spmd_take_callee (struct wf_spmd *spmd, struct wf_ir_body *body,
     wf_spmd_refuse (spmd, body, call, callee->refusal);
   if (callee->clone)
     call->operands[call->results].symbol
-        = wf_spmd_import (spmd, body->function->object, callee->clone);
+        = wf_import (&spmd->imports, body->function->object, callee->clone);
   call->tag = function->id + 1;
   return callee;
 }

@@ -1,88 +1,8 @@
-/* Inlining what a converted kernel calls.  The driver's compiler inlines
-   nothing across objects, and a call makes it save registers in local memory.
-   A callee is usually libm's, in another object, so the names that it uses must
-   be made known in the kernel's.  */
+/* Choosing what a converted kernel inlines.  */
 
 #include "passes/spmd/spmd.h"
 
 #include "support/text.h"
-
-/* In instructions.  The first admits libm's pow.  */
-
-enum
-{
-  MAX_CALLEE = 1000,
-  MAX_INLINED = 3000 /* In one body.  */
-};
-
-/* Return whether SYMBOL is a table that another object may have a copy of.  */
-
-static bool
-is_constant_table (const struct wf_ir_symbol *symbol)
-{
-  return symbol->kind == WF_IR_VARIABLE
-         && symbol->variable.space == WF_PTX_CONST
-         && symbol->variable.initializer.length && !symbol->variable.has_names;
-}
-
-struct wf_ir_symbol *
-wf_spmd_import (struct wf_spmd *spmd, struct wf_ir_object *object,
-                struct wf_ir_symbol *symbol)
-{
-  struct wf_ir *ir = object->ir;
-  struct wf_ir_symbol *definition = wf_ir_resolve (symbol);
-
-  if (symbol->object == object)
-    return symbol;
-  if (!definition
-      || (definition->linkage == WF_PTX_PRIVATE
-          && !is_constant_table (definition)))
-    return NULL;
-
-  struct wf_ir_symbol *own
-      = definition->linkage == WF_PTX_PRIVATE
-            ? NULL
-            : wf_ir_lookup (object,
-                            (struct wf_ptx_span){ definition->name,
-                                                  strlen (definition->name) });
-  if (definition->object == object)
-    return definition;
-  if (own)
-    return wf_ir_resolve (own) == definition ? own : NULL;
-  if (definition->kind == WF_IR_ALIAS)
-    return NULL;
-
-  const void *key[] = { object, definition };
-  const struct wf_slot *slot
-      = wf_map_find (&spmd->imports, (char *) key, sizeof key);
-  if (slot)
-    return ir->symbols[slot->value];
-
-  own = wf_ir_add_symbol (object, definition, definition->name);
-  if (definition->linkage == WF_PTX_PRIVATE)
-    own->name = wf_arena_print (&ir->work, "%s$copy%td", definition->name,
-                                definition->object - ir->objects);
-  else
-    {
-      own->defined = false;
-      own->stands_for = definition;
-    }
-  wf_map_set (&spmd->imports,
-              wf_arena_text (&ir->work, (char *) key, sizeof key), sizeof key,
-              own->id);
-  return own;
-}
-
-static size_t
-count_insns (const struct wf_ir_body *body)
-{
-  size_t count = 0;
-
-  WF_EACH_BLOCK (block, body)
-    WF_EACH_INSN (insn, block)
-      count++;
-  return count;
-}
 
 /* The functions for strings read whole words, which the simulator allows only
    in them.  A frame would be added to the caller's for each call.  */
@@ -93,36 +13,10 @@ wf_spmd_keep_for_inlining (struct wf_spmd_callee *callee,
 {
   const char *name = body->function->name;
 
-  callee->size = count_insns (body);
-  if (callee->size <= MAX_CALLEE && !callee->has_frame
+  callee->size = wf_count_insns (body);
+  if (callee->size <= WF_MAX_CALLEE && !callee->has_frame
       && !wf_starts_with (name, "str") && !wf_starts_with (name, "mem"))
     callee->body = wf_ir_copy (body, &body->ir->work);
-}
-
-/* Return a copy of CALLEE for the object of BODY, or null if it needs a name
-   that cannot be known there.  Lines of another object have other files, so
-   they give way to that of CALL.  */
-
-static struct wf_ir_body *
-adapt (struct wf_spmd *spmd, struct wf_ir_body *body,
-       const struct wf_ir_insn *call, struct wf_ir_body *callee)
-{
-  struct wf_ir_object *object = body->function->object;
-
-  if (callee->function->object == object)
-    return callee;
-  callee = wf_ir_copy (callee, body->arena);
-  WF_EACH_BLOCK (block, callee)
-    WF_EACH_INSN (insn, block)
-      {
-        insn->location = call->location;
-        WF_EACH_INPUT (input, insn)
-          if (input->kind == WF_IR_SYMBOL && input->symbol->object
-              && !(input->symbol
-                   = wf_spmd_import (spmd, object, input->symbol)))
-            return NULL;
-      }
-  return callee;
 }
 
 bool
@@ -142,12 +36,9 @@ wf_spmd_inline_callees (struct wf_spmd *spmd, struct wf_ir_body *body)
   for (size_t i = 0; i < count; i++)
     {
       const struct wf_spmd_callee *callee = &spmd->callees[calls[i]->tag - 1];
-      const struct wf_ir_body *adapted
-          = callee->body && inlined + callee->size <= MAX_INLINED
-                ? adapt (spmd, body, calls[i], callee->body)
-                : NULL;
 
-      if (adapted && wf_inline (body, calls[i], adapted))
+      if (callee->body && inlined + callee->size <= WF_MAX_INLINED
+          && wf_inline_across (&spmd->imports, body, calls[i], callee->body))
         inlined += callee->size;
     }
   return inlined != 0;

@@ -279,13 +279,6 @@ const struct wf_spmd_callee *wf_spmd_take_callee (struct wf_spmd *spmd,
 
 /* inlining.c  */
 
-/* Return the symbol by which OBJECT can know SYMBOL, or null if there is none.
- */
-
-struct wf_ir_symbol *wf_spmd_import (struct wf_spmd *spmd,
-                                     struct wf_ir_object *object,
-                                     struct wf_ir_symbol *symbol);
-
 /* BODY is that of CALLEE.  Keep a copy if it is fit to be inlined.  */
 
 void wf_spmd_keep_for_inlining (struct wf_spmd_callee *callee,
