@@ -8,7 +8,6 @@
 #include "launch/gang-loop.h"
 #include "launch/guard.h"
 #include "launch/heuristic.h"
-#include "launch/loop-range.h"
 #include "support/arithmetic.h"
 
 uint32_t
@@ -34,7 +33,7 @@ wf_gangs_per_block (const struct wf_launch *launch,
 
   /* Code for a constant number of gangs shows only the loop's range.  */
   uint64_t iterations = wf_launch_iterations (launch);
-  if (!iterations && wf_range_is_known (launch))
+  if (!iterations && shape->gang_loop_levels && shape->gang_loop_step)
     iterations = wf_divide_up (shape->gang_loop_range, shape->gang_loop_step);
 
   uint64_t slice = wf_gang_loop_slice (launch, 1, WF_WARP_SIZE);

@@ -127,6 +127,20 @@ names_space (struct wf_ir_symbol *symbol, enum wf_ptx_space space)
   return false;
 }
 
+/* The host may give a kernel the address of a constant that it maps.  */
+
+static bool
+is_mapped_constant (const struct wf_pass_run *run,
+                    const struct wf_ir_symbol *symbol)
+{
+  if (symbol->kind != WF_IR_VARIABLE || symbol->variable.space != WF_PTX_CONST)
+    return false;
+  for (size_t i = 0; i < run->variable_count; i++)
+    if (strcmp (run->variables[i], symbol->name) == 0)
+      return true;
+  return false;
+}
+
 /* Return the function or variable of the program that lets an address of
    constant memory escape, or null.  */
 
@@ -137,6 +151,8 @@ find_constant_escape (struct wf_pass_run *run)
     {
       struct wf_ir_symbol *symbol = run->ir->symbols[i];
 
+      if (is_mapped_constant (run, symbol))
+        return symbol;
       if (!symbol->defined || !symbol->object->is_program
           || !names_space (symbol, WF_PTX_CONST))
         continue;

@@ -134,9 +134,9 @@ try_kernel (struct wf_pass_run *run, struct wf_pass_kernel *kernel,
   if (dear)
     return (struct wf_remark){ .reason = WF_REASON_DEAR_START,
                                .source = wf_ir_source (entry, dear->location) };
-  wf_pack_inline_mathematics (imports, body);
 
   struct wf_pass_kernel packed = *kernel;
+  packed.inlines = wf_pack_inline_mathematics (imports, body);
   if (!(entry->edited = pack (run, &packed, body, !found->exits)))
     return refusal (WF_REASON_NOT_UNDERSTOOD);
   *kernel = packed;

@@ -135,6 +135,7 @@ struct wf_pass_kernel
 
   /* The passes fill the rest.  */
   struct wf_remark remarks[WF_PASSES];
+  bool inlines; /* Packing has put copies of libm's functions in it.  */
 
   /* The updates that took the place of GCC's compare-and-swap loops and its
      lock for OpenACC, and the dearest of all those that each gang ends with.

@@ -16,19 +16,25 @@ static const char *const loader_variables[] = {
   "__gomp_rev_offload_var", "__gomp_indirect_addr_map",
 };
 
-/* Return whether every object is understood, and a kernel was re-mapped.  */
+static bool
+needs_less (const struct wf_pass_kernel *kernel)
+{
+  return kernel->mapping != WF_MAPPING_GCC || kernel->inlines;
+}
+
+/* Return whether every object is understood, and a kernel needs less.  */
 
 static bool
 is_worthwhile (const struct wf_pass_run *run)
 {
-  bool mapped = false;
+  bool any = false;
 
   for (size_t i = 0; i < run->ir->object_count; i++)
     if (run->ir->objects[i].error)
       return false;
   for (size_t i = 0; i < run->kernel_count; i++)
-    mapped |= run->kernels[i].mapping != WF_MAPPING_GCC;
-  return mapped;
+    any |= needs_less (&run->kernels[i]);
+  return any;
 }
 
 /* Constructors and destructors are kernels too.  */
@@ -78,5 +84,5 @@ wf_pass_prune (struct wf_pass_run *run)
     reach.found[i]->object->dropped = false;
   for (size_t i = 0; i < run->kernel_count; i++)
     run->kernels[i].remarks[WF_PASS_PRUNE].applied
-        = run->kernels[i].mapping != WF_MAPPING_GCC;
+        = needs_less (&run->kernels[i]);
 }

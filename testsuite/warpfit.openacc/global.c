@@ -1,6 +1,6 @@
 /* Accesses that are of global memory, and those that only look so.  The same
    file is built for OpenACC and for OpenMP.  With ESCAPE, one kernel hands the
-   next an address of constant memory.  */
+   next an address of constant memory, and with TABLE the host does.  */
 
 #include "expect.h"
 
@@ -147,7 +147,7 @@ constant (void)
 {
   LOOP (COPY (a))
   for (int i = 0; i < N; i++)
-    a[i] = "constant"[i % 8];
+    a[i] = (unsigned char) "constant"[i % 8];
   EACH_IS ("constant"[i % 8])
 }
 
@@ -169,6 +169,28 @@ constant_argument (void)
 }
 #endif
 
+#ifdef TABLE
+const int table[4] = { 2, 3, 5, 7 };
+#ifdef _OPENACC
+#pragma acc declare copyin(table)
+#else
+#pragma omp declare target(table)
+#endif
+
+static __attribute__ ((noipa)) void
+mapped_constant (const int *p)
+{
+#ifdef _OPENACC
+  LOOP (COPY (a) present (p [0:4]))
+#else
+  LOOP (COPY (a) map (to : p [0:4]))
+#endif
+  for (int i = 0; i < N; i++)
+    a[i] = p[i % 4];
+  EACH_IS (table[i % 4])
+}
+#endif
+
 int
 main (int argc, char **argv)
 {
@@ -183,6 +205,9 @@ main (int argc, char **argv)
   constant ();
 #ifdef ESCAPE
   constant_argument ();
+#endif
+#ifdef TABLE
+  mapped_constant (table);
 #endif
   return verdict ();
 }

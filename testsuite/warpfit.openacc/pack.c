@@ -14,6 +14,13 @@ enum
   ROW = 40
 };
 
+/* GCC has these built in, and the lint's compiler does not.  */
+
+#ifdef __clang__
+int __builtin_goacc_parlevel_id (int level);   /* NOLINT */
+int __builtin_goacc_parlevel_size (int level); /* NOLINT */
+#endif
+
 static int a[MOST], b[MOST];
 
 /* Each of the first N elements must have been given VALUE, once.  */

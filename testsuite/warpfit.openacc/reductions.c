@@ -23,7 +23,7 @@
   X (add_long, long, +, 7, x + ((long) i << 20))                               \
   X (add_float, float, +, 7, x + (float) (i & 7))                              \
   X (add_double, double, +, 7, x + i)                                          \
-  X (add_complex, double complex, +, 7, x + CMPLX (i, -1))                     \
+  X (add_complex, double complex, +, 7, x + (i - I))                           \
   X (add_short, unsigned short, +, 7, x + i)                                   \
   X (mul_int, unsigned, *, 7, x *SELDOM (3, 1))                                \
   X (mul_double, double, *, 7, x *SELDOM (2, 1))                               \

@@ -117,7 +117,7 @@ mathematical_callee (struct wf_ir_body *body, const struct wf_ir_insn *call)
 
 /* An inlined body comes last, so the calls that it makes are met later.  */
 
-void
+bool
 wf_pack_inline_mathematics (struct wf_map *imports, struct wf_ir_body *body)
 {
   size_t inlined = 0;
@@ -138,7 +138,8 @@ wf_pack_inline_mathematics (struct wf_map *imports, struct wf_ir_body *body)
           }
       }
   if (!inlined)
-    return;
+    return false;
   wf_ssa_repair (body);
   wf_fold (body);
+  return true;
 }

@@ -26,9 +26,10 @@ struct wf_pack_findings wf_pack_examine (struct wf_ir_symbol *entry,
                                          struct wf_pack_findings *known,
                                          struct wf_reach *reach);
 
-/* Inline BODY's calls of libm.  IMPORTS is as for wf_import.  */
+/* Inline BODY's calls of libm, and return whether there were any.  IMPORTS is
+ * as for wf_import.  */
 
-void wf_pack_inline_mathematics (struct wf_map *imports,
+bool wf_pack_inline_mathematics (struct wf_map *imports,
                                  struct wf_ir_body *body);
 
 /* start.c  */

@@ -6,7 +6,8 @@
 
 enum
 {
-  MAX_DEPTH = 10
+  MAX_DEPTH = 10,
+  MAX_MET = 4 * MAX_DEPTH
 };
 
 const struct wf_ir_operand *
@@ -47,7 +48,7 @@ is_old (const struct wf_update_form *form, const struct wf_ir_operand *operand,
 
 struct met_definitions
 {
-  const struct wf_ir_insn *list[4 * MAX_DEPTH];
+  const struct wf_ir_insn *list[MAX_MET];
   size_t count;
 };
 
@@ -63,7 +64,7 @@ is_extended (const struct wf_ir_operand *operand, wf_ir_type type,
 
   if (wf_constant (operand, &bits))
     return (uint32_t) wf_ir_extend (type, bits) == (uint32_t) bits;
-  if (!def || met->count == sizeof met->list / sizeof *met->list)
+  if (!def || met->count == MAX_MET)
     return false;
   for (size_t i = 0; i < met->count; i++)
     if (met->list[i] == def)
