@@ -39,14 +39,16 @@ enum
   MOST_LINES = 1 << 17
 };
 
+/* The stores are those of doubles, since libm also stores to errno.  */
+
 static const struct form
 {
   const char *name;
-  const char *marks[2]; /* Opcodes, of which an iteration has one.  */
+  const char *marks[2]; /* An iteration has one of these opcodes.  */
 } forms[] = {
-  { "triad", { "STG", "ST" } },   { "dot", { "DFMA", "DMUL" } },
-  { "stencil", { "STG", "ST" } }, { "matmul", { "DFMA", "DMUL" } },
-  { "libm", { "STG", "ST" } },
+  { "triad", { "STG.E.64", "ST.E.64" } },   { "dot", { "DFMA", "DMUL" } },
+  { "stencil", { "STG.E.64", "ST.E.64" } }, { "matmul", { "DFMA", "DMUL" } },
+  { "libm", { "STG.E.64", "ST.E.64" } },
 };
 
 struct figures
@@ -65,6 +67,12 @@ static struct line
 } lines[MOST_LINES];
 
 static size_t line_count;
+
+static bool
+has_opcode (const struct line *line, const char *start)
+{
+  return strncmp (line->opcode, start, strlen (start)) == 0;
+}
 
 /* Run ARGV, and return what it wrote to standard error.  */
 
@@ -104,7 +112,7 @@ read_line (char *text)
   if (start)
     {
       text += start;
-      sscanf (text + (*text == '@' ? strcspn (text, " ") : 0), " %15[A-Z0-9]",
+      sscanf (text + (*text == '@' ? strcspn (text, " ") : 0), " %15[A-Z0-9.]",
               line.opcode);
       line.name = target ? strtok (target + 2, ")") : NULL;
     }
@@ -152,7 +160,7 @@ instructions (size_t first, size_t end, bool loop)
   for (const struct line *line = lines + first; line < lines + end; line++)
     {
       count += *line->opcode != '\0';
-      if (strcmp (line->opcode, "CALL") != 0 || !line->name
+      if (!has_opcode (line, "CALL") || !line->name
           || strstr (line->name, "__cuda_sm"))
         continue;
 
@@ -178,14 +186,14 @@ cheapest_loop (const struct form *form, const char *kernel)
   double best = INFINITY;
 
   for (size_t last = start; last < end && last < line_count; last++)
-    if (strcmp (lines[last].opcode, "BRA") == 0 && lines[last].name)
+    if (has_opcode (&lines[last], "BRA") && lines[last].name)
       {
         size_t first = find_label (lines[last].name);
         int marks = 0;
 
         for (size_t at = first; at < last; at++)
-          marks += strcmp (lines[at].opcode, form->marks[0]) == 0
-                   || strcmp (lines[at].opcode, form->marks[1]) == 0;
+          marks += has_opcode (&lines[at], form->marks[0])
+                   || has_opcode (&lines[at], form->marks[1]);
         if (marks)
           best = fmin (best, instructions (first, last + 1, true) / marks);
       }

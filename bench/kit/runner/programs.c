@@ -59,9 +59,10 @@ const struct program programs[PROGRAMS] = {
 };
 
 /* The iterations of a trial with odd sizes.  The last is several waves of any
-   GPU's threads, and is left out on the simulator.  */
+   GPU's threads, and ends in a block that has gangs to spare.  It is left out
+   on the simulator.  */
 
-static const long odd_counts[] = { 0, 1, 31, 33, 129, 1000, 9001, 1500001 };
+static const long odd_counts[] = { 0, 1, 31, 33, 129, 1000, 9001, 1500033 };
 
 enum
 {

@@ -115,10 +115,24 @@ run_heuristic (struct trial *trial, struct sweep *sweep)
 }
 
 static bool
+is_converted (const struct timing *timing)
+{
+  return strstr (timing->passes, "spmd");
+}
+
+/* A converted kernel gets no more blocks than its trip count needs, even if it
+   is pinned.  So there too each size has a process, and a pin may come to the
+   heuristic's sizes.  */
+
+static bool
 run_pinned (struct trial *trial, struct sweep *sweep)
 {
   struct timing *timing = &sweep->timings[sweep->count];
+  bool converted = is_converted (sweep->timings);
 
+  if (converted && !time_program (trial, timing))
+    return false;
+  trial->first = converted ? LARGE : SMALL;
   trial->last = LARGE;
   if (!time_program (trial, timing))
     return false;
@@ -126,6 +140,8 @@ run_pinned (struct trial *trial, struct sweep *sweep)
               sizeof timing->geometry)
       == 0)
     {
+      if (converted)
+        return true;
       fail (trial->program->name,
             "a pin left the heuristic's sizes as they were");
       return false;
@@ -206,7 +222,7 @@ best_swept (size_t index, enum size size)
 static const char *
 model_name (const struct program *program, const struct timing *timing)
 {
-  if (strstr (timing->passes, "spmd"))
+  if (is_converted (timing))
     return "spmd";
   return program->openmp ? "openmp" : "openacc";
 }
@@ -218,18 +234,21 @@ list_points (FILE *table, size_t index, enum size size)
 {
   const struct program *program = &programs[index];
   json_t *list = json_array ();
+  uint32_t packable = strstr (sweeps[index].timings->passes, "pack")
+                          ? WARPFIT_SHAPE_PACKABLE
+                          : 0;
 
   for (size_t i = 0; i < sweeps[index].count; i++)
     {
       const struct timing *timing = &sweeps[index].timings[i];
       const struct geometry *at = &timing->geometry[size];
 
-      fprintf (table,
-               "%s\t%s\t%s\t%u\t%u\t%u\t%u\t%u\t%u\t%.6e\t%.0f\t%u\t%u\n",
-               program->name, size_names[size], model_name (program, timing),
-               at->registers, at->shared, program->open_workers, at->gangs,
-               at->workers, at->vector, timing->seconds[size],
-               timing->iterations[size], program->levels, program->flags);
+      fprintf (
+          table, "%s\t%s\t%s\t%u\t%u\t%u\t%u\t%u\t%u\t%.6e\t%.0f\t%u\t%u\n",
+          program->name, size_names[size], model_name (program, timing),
+          at->registers, at->shared, program->open_workers, at->gangs,
+          at->workers, at->vector, timing->seconds[size],
+          timing->iterations[size], program->levels, program->flags | packable);
       json_array_append_new (
           list, json_pack ("{sI sI sf}", "gangs", (json_int_t) at->gangs,
                            "workers", (json_int_t) at->workers, "seconds",
