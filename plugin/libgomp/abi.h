@@ -104,6 +104,14 @@ struct wf_acc_event
   };
 };
 
+/* The start of what libgomp 12 passes with an OpenACC launch.  */
+
+struct wf_gomp_12_mappings
+{
+  void *unused[4];
+  void *to_free; /* The block that it allocated for the region, or null.  */
+};
+
 /* The start of libgomp's OpenACC state for a thread, which it hands to plugins
    for those events, and of the two records that go with each.  */
 

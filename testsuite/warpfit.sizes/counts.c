@@ -98,7 +98,21 @@ stale (int n)
   return n;
 }
 
-/* The upload is the last thing before the launch, but is not the region's.  */
+/* The upload is the last thing before the launch, but is not the region's, so a
+   CUDA library may have changed the bound since.  */
+
+static int
+present (int n)
+{
+  int local[1] = { n }, *data = a;
+
+#pragma acc data copy(data [0:n])
+#pragma acc data copyin(local)
+#pragma acc parallel loop present(data [0:n], local)
+  for (int i = 0; i < local[0]; i++)
+    data[i]++;
+  return n;
+}
 
 static int
 entered (int n)
@@ -233,7 +247,8 @@ static const struct
               KIND (queued),          KIND (downwards), KIND (copied),
               KIND (stale),           KIND (entered),   KIND (rows),
               KIND (unknown_rows),    KIND (nest),      KIND (known_product),
-              KIND (unknown_product), KIND (two_loops), KIND (tiled) };
+              KIND (unknown_product), KIND (two_loops), KIND (tiled),
+              KIND (present) };
 
 int
 main (int argc, char **argv)

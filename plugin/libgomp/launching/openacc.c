@@ -213,30 +213,23 @@ launch (struct wf_kernel *kernel, const struct call *call)
 }
 
 /* Return an address in the block that libgomp has allocated for CALL, or null.
-   libgomp 12 does not say which that is, and the latest may as well be from a
-   data directive.  It is taken for the region's if it has a variable from the
-   stack, as every firstprivate one is.  */
+   The latest block may as well be from a data directive.  With nothing to map,
+   libgomp 12 leaves MAPPINGS unset.  */
 
 static const void *
-own_block (const struct wf_gpu *gpu, const struct call *call)
+own_block (const struct call *call, const struct wf_gomp_12_mappings *mappings)
 {
-  const struct wf_arguments *arguments = &call->arguments;
-
   if (wf_libgomp.major >= 13)
-    return arguments->device;
-  for (size_t i = arguments->count; i--;)
-    if (wf_memory_is_latest (gpu, arguments->device[i], 0)
-        && wf_is_on_own_stack (arguments->host[i]))
-      return arguments->device[i];
-  return NULL;
+    return call->arguments.device;
+  return call->arguments.count ? mappings->to_free : NULL;
 }
 
 static void
-execute (struct wf_kernel *kernel, const struct call *call)
+execute (struct wf_kernel *kernel, const struct call *call, void *mappings)
 {
   const struct wf_gpu *gpu = kernel->image->gpu;
-  enum wf_entered entered = wf_memory_begin_launch (gpu, own_block (gpu, call),
-                                                    wf_libgomp.major >= 13);
+  enum wf_entered entered
+      = wf_memory_begin_launch (gpu, own_block (call, mappings));
 
   launch (kernel, call);
   wf_gpu_leave (gpu, entered);
@@ -251,7 +244,8 @@ wf_offload_openacc_async_exec (void *handle, size_t count, void **host,
   struct wf_kernel *kernel = wf_kernel_from (handle);
 
   if (kernel)
-    execute (kernel, &(struct call){ { count, host, device }, dims, queue });
+    execute (kernel, &(struct call){ { count, host, device }, dims, queue },
+             mappings);
   else if (queue)
     wf_gcc.openacc_async_exec (handle, count, host, device, dims, mappings,
                                queue);

@@ -152,7 +152,7 @@ wf_offload_run (int ordinal, void *handle, void *variables, void **words)
     wf_libgomp.fatal ("No target arguments provided");
 
   struct wf_gpu *gpu = kernel->image->gpu;
-  enum wf_entered entered = wf_memory_begin_launch (gpu, variables, true);
+  enum wf_entered entered = wf_memory_begin_launch (gpu, variables);
 
   run_in_context (kernel, variables, words);
   wf_gpu_leave (gpu, entered);

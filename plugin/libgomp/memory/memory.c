@@ -254,8 +254,7 @@ wf_memory_is_bound (const struct wf_gpu *gpu, const void *address)
 }
 
 enum wf_entered
-wf_memory_begin_launch (const struct wf_gpu *gpu, const void *block,
-                        bool certain)
+wf_memory_begin_launch (const struct wf_gpu *gpu, const void *block)
 {
   bool own = wf_memory_is_latest (gpu, block, 0);
 
@@ -264,6 +263,5 @@ wf_memory_begin_launch (const struct wf_gpu *gpu, const void *block,
   latest.gpu = NULL;
 
   /* None of the program's code has run since its own block was allocated.  */
-  return own && certain && latest.bound ? WF_ENTER_BOUND
-                                        : wf_gpu_must_enter (gpu);
+  return own && latest.bound ? WF_ENTER_BOUND : wf_gpu_must_enter (gpu);
 }

@@ -24,12 +24,11 @@ void wf_memory_note_upload (const struct wf_gpu *gpu, const void *address,
 bool wf_memory_is_bound (const struct wf_gpu *gpu, const void *address);
 
 /* Get ready to launch on GPU: enter its context, or end the program.  BLOCK is
-   in what libgomp has allocated for the launch, or null; unless that is
-   CERTAIN, the program may have run since.  After this, wf_uploads_read gives
-   only what was uploaded to that.  */
+   in what libgomp has allocated for the launch, or null.  After this,
+   wf_uploads_read gives only what was uploaded to that.  */
 
 enum wf_entered wf_memory_begin_launch (const struct wf_gpu *gpu,
-                                        const void *block, bool certain);
+                                        const void *block);
 
 /* The rest need the context of GPU to be current.  This waits for all its work,
    which makes the cache's blocks ready.  */

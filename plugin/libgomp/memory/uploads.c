@@ -75,8 +75,8 @@ open_log (void)
   return uploads = log;
 }
 
-bool
-wf_is_on_own_stack (const void *pointer)
+static bool
+is_on_own_stack (const void *pointer)
 {
   static __thread void *base;
   static __thread size_t size;
@@ -119,7 +119,7 @@ wf_is_plain_host_memory (const struct wf_driver *driver, const void *address)
 {
   unsigned type;
 
-  return is_below_break ((uintptr_t) address) || wf_is_on_own_stack (address)
+  return is_below_break ((uintptr_t) address) || is_on_own_stack (address)
          || driver->cuPointerGetAttribute (
                 &type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (CUdeviceptr) address)
                 == CUDA_ERROR_INVALID_VALUE;

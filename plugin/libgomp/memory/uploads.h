@@ -18,8 +18,6 @@
 
 #include "driver.h"
 
-bool wf_is_on_own_stack (const void *address);
-
 /* Return whether the driver knows nothing of ADDRESS.  Otherwise we must not
    read it: it may be a device's, or managed memory that the host cannot touch
    while a kernel runs.  */
