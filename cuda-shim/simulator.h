@@ -32,6 +32,57 @@ struct wf_counts
 
 typedef bool wf_kernel_counts_fn (CUfunction function, struct wf_counts *);
 
+/* What one instruction did to the program's data in one launch.  A run is one
+   warp's execution of it.  Loads in which all lanes have one address are left
+   out.  */
+
+enum wf_access_role
+{
+  WF_ROLE_LOAD,
+  WF_ROLE_STORE,
+  WF_ROLE_ATOMIC,
+  WF_ROLE_MALLOC /* It has a run for each lane's call, and no addresses.  */
+};
+
+enum
+{
+  WF_FAR_SPACING = 128, /* Bytes.  */
+  WF_SHORT_MOVE = 8     /* Elements, as in a loop that is unrolled.  */
+};
+
+struct wf_access_counts
+{
+  const char *file; /* Null without -g.  */
+  uint32_t line;
+  enum wf_access_role role;
+  uint32_t size; /* The bytes of one lane.  */
+
+  uint64_t runs, warps;     /* The second are those that ran it at all.  */
+  uint64_t lanes, sectors;  /* The distinct ones of each run, added up.  */
+  uint64_t lowest, highest; /* Of its addresses.  */
+
+  /* The runs whose first three lanes are evenly and far spaced, and the widest
+     even spacing of any.  */
+  uint64_t spaced_runs, spacing;
+
+  /* How a run's address differs from that of the run before, if the same warp
+     made both.  The last is UINT64_MAX if it never moved.  */
+  uint64_t stays, short_moves, long_moves, least_move;
+};
+
+struct wf_launch_profile
+{
+  uint64_t steps, warps;
+  size_t count;
+  struct wf_access_counts accesses[]; /* In no order.  */
+};
+
+/* warpfit_simulator_kernel_profile.  Return the profile of the longest of
+   FUNCTION's launches 1, 2, 4, 8 and so on, or null.  It lasts until the next
+   launch, or until the module is unloaded.  */
+
+typedef const struct wf_launch_profile *wf_kernel_profile_fn (CUfunction);
+
 /* warpfit_simulator_register_origin.  Return where the simulator got the
    register count of FUNCTION.  */
 

@@ -154,6 +154,8 @@ wf_sim_run_code (struct wf_sim_work *work)
   launch.stack_limit = function->object.context->limits[WF_SIM_STACK_LIMIT];
   launch.heap_limit = function->object.context->limits[WF_SIM_HEAP_LIMIT];
   launch.heap_used = function->object.context->heap_bytes;
+  launch.profiles = !(function->runs & (function->runs + 1));
+  function->runs++;
   if (run->mapping_count && function->symbol->routine->parameter_slots
       && run->parameters[0] % sizeof (uint64_t) == 0
       && wf_sim_block_at (run->parameters[0],
@@ -176,6 +178,15 @@ wf_sim_run_code (struct wf_sim_work *work)
       && !has_effect (function->symbol->routine))
     wf_sim_warn_of_no_effect (function->symbol->name, run->origin.directive);
   wf_add_counts (&function->counts, &execution.counts);
+  if (execution.profile
+      && (!function->profile
+          || function->profile->steps < execution.profile->steps))
+    {
+      free (function->profile);
+      function->profile = execution.profile;
+    }
+  else
+    free (execution.profile);
   work->real_ns = execution.watched_cycles * 1000 / (WF_SIM_CLOCK_KHZ / 1000);
   if (execution.outcome != WF_FINISHED)
     fail (function, execution.outcome, execution.message);

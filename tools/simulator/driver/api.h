@@ -63,6 +63,7 @@ WF_SIM_EXPORT const char *warpfit_simulator_registers (void *function);
 WF_SIM_EXPORT long long warpfit_simulator_count (const char *name);
 WF_SIM_EXPORT wf_register_origin_fn warpfit_simulator_register_origin;
 WF_SIM_EXPORT wf_kernel_counts_fn warpfit_simulator_kernel_counts;
+WF_SIM_EXPORT wf_kernel_profile_fn warpfit_simulator_kernel_profile;
 WF_SIM_EXPORT wf_reuse_block_fn warpfit_simulator_reuse_block;
 
 #endif

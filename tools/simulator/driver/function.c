@@ -39,6 +39,16 @@ warpfit_simulator_kernel_counts (CUfunction function, struct wf_counts *counts)
   return known;
 }
 
+const struct wf_launch_profile *
+warpfit_simulator_kernel_profile (CUfunction function)
+{
+  pthread_mutex_lock (&wf_sim_lock);
+  const struct wf_launch_profile *profile
+      = wf_sim_is (function, WF_SIM_FUNCTIONS) ? function->profile : NULL;
+  pthread_mutex_unlock (&wf_sim_lock);
+  return profile;
+}
+
 CUresult
 wf_sim_cuFuncGetAttribute (int *value, CUfunction_attribute attribute,
                            CUfunction function)

@@ -23,6 +23,7 @@ destroy_module (void *object)
       if (symbol->loaded && symbol->is_function)
         {
           wf_sim_release (symbol->loaded);
+          free (((CUfunction) symbol->loaded)->profile);
           free (symbol->loaded);
         }
       else if (symbol->loaded)

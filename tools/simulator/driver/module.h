@@ -57,6 +57,8 @@ struct CUfunc_st
   struct wf_sim_script script;
   enum wf_sim_language language;
   struct wf_counts counts;
+  struct wf_launch_profile *profile;
+  uint64_t runs;
 
   /* These are known if the program has registered the kernel's image.  */
   wf_sim_region_fn *region;

@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum
 {
@@ -160,6 +161,9 @@ count_footprint (struct wf_core *core, enum wf_access_kind kind,
                  struct footprint *footprint)
 {
   uint64_t *addresses = footprint->addresses, distinct = 0, sectors = 0;
+  uint64_t gap = footprint->count < 3 ? 0 : addresses[1] - addresses[0];
+  uint64_t spacing
+      = gap && addresses[2] - addresses[1] == gap ? MIN (gap, -gap) : 0;
 
   /* They are nearly always in order already.  */
   for (uint32_t i = 1; i < footprint->count; i++)
@@ -177,6 +181,11 @@ count_footprint (struct wf_core *core, enum wf_access_kind kind,
     }
   count_bytes (core, kind, distinct * core->at->count * core->at->size,
                sectors);
+  if (core->accesses && distinct)
+    wf_profile_access (core, (enum wf_access_role) kind,
+                       (struct wf_access_run){ addresses[0],
+                                               addresses[footprint->count - 1],
+                                               distinct, sectors, spacing });
 }
 
 /* Count an access that all lanes make to ADDRESS.  The pointers in the argument
@@ -254,9 +263,16 @@ find_run (struct wf_core *core, const uint64_t *bases, enum wf_access_kind kind,
   if (run.host && core->grid->checks_data
       && !wf_note_run (core, run.region, first, kind))
     return NULL;
-  if (run.host && run.kind == WF_REGION_DATA)
-    count_bytes (core, kind, WF_LANES * size,
-                 WF_LANES * size / SECTOR_BYTES + (first % SECTOR_BYTES != 0));
+  if (!run.host || run.kind != WF_REGION_DATA)
+    return run.host;
+
+  uint64_t sectors
+      = WF_LANES * size / SECTOR_BYTES + (first % SECTOR_BYTES != 0);
+  count_bytes (core, kind, WF_LANES * size, sectors);
+  if (core->accesses)
+    wf_profile_access (core, (enum wf_access_role) kind,
+                       (struct wf_access_run){ first, first + 31 * size,
+                                               WF_LANES, sectors, size });
   return run.host;
 }
 

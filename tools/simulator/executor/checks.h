@@ -13,9 +13,9 @@
 
 enum wf_access_kind
 {
-  WF_READS,
-  WF_WRITES,
-  WF_UPDATES /* Atomically.  */
+  WF_READS = WF_ROLE_LOAD,
+  WF_WRITES = WF_ROLE_STORE,
+  WF_UPDATES = WF_ROLE_ATOMIC
 };
 
 /* A thread of the grid, at a line of the kernel's module.  */
@@ -119,6 +119,27 @@ void wf_note_access (struct wf_core *core, const struct wf_known_region *region,
 
 bool wf_note_run (struct wf_core *core, const struct wf_known_region *region,
                   uint64_t address, enum wf_access_kind kind);
+
+/* profile.c.  The first two are called only if the core has ACCESSES.  */
+
+struct wf_access_run
+{
+  uint64_t lowest, highest, lanes, sectors;
+  uint64_t spacing; /* Of the first three lanes, or zero if that is uneven.  */
+};
+
+void wf_profile_access (struct wf_core *core, enum wf_access_role role,
+                        struct wf_access_run run);
+void wf_profile_malloc (struct wf_core *core);
+
+/* These two return what is to be freed, or null.  */
+
+struct wf_access_table *wf_new_access_table (void);
+struct wf_launch_profile *wf_make_profile (const struct wf_grid *grid,
+                                           uint64_t steps);
+
+void wf_merge_accesses (struct wf_access_table *total,
+                        const struct wf_access_table *more);
 
 /* races.c.  These are called only if the grid has RACES.  */
 

@@ -234,6 +234,7 @@ struct wf_kernel_launch
   bool rejoins_late;   /* Lanes run together only where they must.  */
   bool all_cores;      /* Even if the order of blocks can change the result.  */
   bool waits_for_host; /* It may ask for a reverse offload.  */
+  bool profiles;       /* Each access is counted by itself.  */
   uint64_t step_limit; /* For each block, or zero.  */
 
   const struct wf_reporter *reporter;
@@ -254,6 +255,7 @@ struct wf_execution
       message; /* Lines that say why it did not finish, to be freed, or null. */
   struct wf_counts counts;
   uint64_t watched_cycles; /* How long it ran, if it watched the clock.  */
+  struct wf_launch_profile *profile; /* To be freed, or null.  */
 };
 
 struct wf_execution wf_execute (const struct wf_kernel_launch *launch);

@@ -136,6 +136,7 @@ run_core (struct job *job, void (*between_turns) (struct wf_core *))
   core->owner = job;
   core->between_turns = between_turns;
   core->counts = (struct wf_counts){ 0 };
+  core->accesses = job->grid.accesses ? wf_new_access_table () : NULL;
   core->idle_cycles = 0;
   wf_running_cores++;
   run_until_fault (job, core);
@@ -143,9 +144,12 @@ run_core (struct job *job, void (*between_turns) (struct wf_core *))
 
   pthread_mutex_lock (&job->grid.lock);
   wf_add_counts (&job->counts, &core->counts);
+  if (job->grid.accesses)
+    wf_merge_accesses (job->grid.accesses, core->accesses);
   if (job->idle_cycles < core->idle_cycles)
     job->idle_cycles = core->idle_cycles;
   pthread_mutex_unlock (&job->grid.lock);
+  free (core->accesses);
   give_back (core);
 }
 
@@ -277,6 +281,7 @@ prepare (struct job *job, const struct wf_kernel_launch *launch)
   grid->launch = launch;
   grid->number = ++launches;
   grid->checks_data = launch->check_data;
+  grid->accesses = launch->profiles ? wf_new_access_table () : NULL;
   grid->heap_bytes = launch->heap_used;
   grid->blocks = (uint64_t) size[0] * size[1] * size[2];
   grid->warps
@@ -331,7 +336,11 @@ wf_execute (const struct wf_kernel_launch *launch)
 
   uint64_t cycles
       = job.counts.longest_path_steps * WF_CYCLES_PER_STEP + job.idle_cycles;
+  struct wf_launch_profile *profile
+      = wf_make_profile (&job.grid, job.counts.longest_path_steps);
+
   launch->program->clock += cycles;
+  free (job.grid.accesses);
   wf_map_clear (&job.grid.seen);
   wf_arena_clear (&job.grid.arena);
   free (job.places);
@@ -340,5 +349,5 @@ wf_execute (const struct wf_kernel_launch *launch)
   free (job.grid.arguments);
   wf_free_races (job.grid.races);
   return (struct wf_execution){ job.grid.outcome, job.grid.message, job.counts,
-                                job.idle_cycles ? cycles : 0 };
+                                job.idle_cycles ? cycles : 0, profile };
 }

@@ -184,6 +184,7 @@ struct wf_grid
   size_t array_count;
   struct wf_tracked_pointer *arguments; /* WF_TRACKED_POINTERS, or null.  */
   struct wf_races *races;
+  struct wf_access_table *accesses; /* Under the lock; null unless wanted.  */
 
   /* The lowest block that has had a fault, and what it was.  */
   _Atomic uint64_t faulted;
@@ -205,6 +206,7 @@ struct wf_core
 {
   struct wf_grid *grid;
   struct wf_counts counts;
+  struct wf_access_table *accesses; /* Or null.  */
   jmp_buf escape;
   void (*between_turns) (struct wf_core *);
   void *owner;

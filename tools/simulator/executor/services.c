@@ -196,6 +196,8 @@ serve (struct wf_core *core, enum wf_service service, uint32_t lane,
     case WF_SERVICE_MALLOC:
       address = memory->allocate (memory->data, arguments[0]);
       charge_heap (core, arguments[0]);
+      if (core->accesses)
+        wf_profile_malloc (core);
       core->warp->heap_bytes += address ? (int64_t) arguments[0] : 0;
       if (address && core->grid->races)
         wf_races_forget (core, address, arguments[0]);
