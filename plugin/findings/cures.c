@@ -2,6 +2,7 @@
 
 #include "findings/findings.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,18 @@ static const struct
 {
   const char *text, *openmp;
 } plain[] = {
+  [WF_CAUSE_NO_EFFECT]
+  = { .text = "it stores nothing, so its work is lost; each gang has its own "
+              "copy of a scalar, so add 'reduction' for one that the loop sums "
+              "or sets",
+      .openmp = "it stores nothing, so its work is lost; the region has its "
+                "own copy of a scalar, so add 'reduction' for one that the "
+                "loop sums or sets" },
+  [WF_CAUSE_NO_DISTRIBUTE]
+  = { .text = "it has 'teams' but no 'distribute', so every team runs all of "
+              "its loop; if the iterations are independent, write 'target "
+              "teams distribute parallel for simd' on the loop, in place of "
+              "its other directives and with no 'num_teams'" },
   [WF_CAUSE_ONE_THREAD]
   = { .text
       = "its loop is serial: one thread runs all of it; if the iterations are "
@@ -94,6 +107,72 @@ append (char *text, const char *format, ...)
 }
 
 static void
+write_line (uint32_t line, char *text)
+{
+  if (line)
+    append (text, " at line %u", line);
+}
+
+/* Say why a kernel was not re-mapped, and return whether that has a cure which
+   makes any other needless.  */
+
+static bool
+write_refusal (const struct wf_finding *finding, char *text)
+{
+  static const char *const cures[WF_REASONS] = {
+    [WF_REASON_NUM_TEAMS] = "remove that clause",
+    [WF_REASON_THREAD_BOUND] = "remove that clause",
+    [WF_REASON_DYNAMIC_SCHEDULE] = "remove its 'schedule' clause",
+  };
+  const struct wf_remark *refusal = finding->refusal;
+  const char *file = refusal->source.file, *cure = cures[refusal->reason];
+
+  append (text, "warpfit would give every lane work by re-mapping it, but");
+  if (file && finding->source.file && strcmp (file, finding->source.file) == 0)
+    write_line (refusal->source.line, text);
+  append (text, " %s", wf_reason_text (refusal->reason));
+  if (refusal->name)
+    append (text, " ('%.60s')", refusal->name);
+  append (text, "; %s", cure ? cure : "while that is so, ");
+  return cure != NULL;
+}
+
+static void
+write_malloc (const struct wf_finding *finding, char *text)
+{
+  append (text, "it calls malloc");
+  write_line (finding->access_line, text);
+  append (text,
+          ", %" PRIu64 " times in a launch, and all threads share one small "
+          "heap; give the array a "
+          "constant size, or map one array and give each iteration a "
+          "part; Fortran's automatic arrays and temporaries call malloc",
+          finding->repeats);
+}
+
+static void
+write_small_grid (const struct wf_finding *finding, char *text)
+{
+  append (text,
+          "its loop fills %s%.1f%% of the GPU, while each thread goes about "
+          "%" PRIu64 " times through an inner loop",
+          finding->occupancy < 0.001 ? "under " : "",
+          finding->occupancy < 0.001 ? 0.1 : 100 * finding->occupancy,
+          finding->repeats);
+  write_line (finding->access_line, text);
+  append (text,
+          "; if the loops are tightly nested and their iterations independent, "
+          "%s%s, or whatever count takes in that loop",
+          finding->cause == WF_CAUSE_INNER_COLUMNS
+              ? "interchange them, so that the inner goes through neighbouring "
+                "elements, and then "
+              : "",
+          finding->openmp ? "add 'collapse(2)' to the directive"
+                          : "give the directive 'gang worker vector "
+                            "collapse(2)'");
+}
+
+static void
 write_strided (const struct wf_finding *finding, char *text)
 {
   if (finding->stride_bytes)
@@ -101,15 +180,19 @@ write_strided (const struct wf_finding *finding, char *text)
             finding->stride_bytes);
   else
     append (text, "its lanes are a whole row apart in memory");
-  if (finding->access_line)
-    append (text, " at line %u", finding->access_line);
-  append (text, ", so each moves a sector of its own; if the iterations of "
-                "both loops are independent, ");
+  write_line (finding->access_line, text);
+  append (text, ", so each moves a sector of its own; %s",
+          finding->cause == WF_CAUSE_UNCOLLAPSED
+              ? "the 'collapse' that cures small_grid cures this too"
+              : "if the iterations of both loops are independent, ");
 
-  if (finding->cause == WF_CAUSE_LOOP_ORDER)
+  if (finding->cause == WF_CAUSE_LANE_A_ROW)
+    append (text, "take the inner loop into a 'collapse', or if it sums give "
+                  "it 'omp simd' with a 'reduction'");
+  else if (finding->cause == WF_CAUSE_LOOP_ORDER)
     append (text, "interchange the loops, so that the innermost goes through "
                   "neighbouring elements");
-  else
+  else if (finding->cause == WF_CAUSE_INNER_LOOP_UNSHARED)
     append (text,
             "move '%s' to the inner loop, which goes through neighbouring "
             "elements, with a 'reduction' if it sums them",
@@ -168,7 +251,8 @@ write_conditions (const struct wf_finding *finding, char *text)
   bool may_be_fortran = !suffix || strncasecmp (suffix, ".f", 2) == 0;
 
   if (cause == WF_CAUSE_ONE_THREAD || cause == WF_CAUSE_BARE_TARGET
-      || cause == WF_CAUSE_NO_VECTOR_LOOP || cause == WF_CAUSE_NO_SIMD)
+      || cause == WF_CAUSE_NO_DISTRIBUTE || cause == WF_CAUSE_NO_VECTOR_LOOP
+      || cause == WF_CAUSE_NO_SIMD)
     append (text, "; the loop then needs 'reduction' for a scalar that it sums "
                   "or sets, and 'private' for scratch variables");
   if (cause == WF_CAUSE_NO_SIMD && finding->locks)
@@ -176,7 +260,8 @@ write_conditions (const struct wf_finding *finding, char *text)
                   "no cure is known");
   if (may_be_fortran
       && (cause == WF_CAUSE_BARE_TARGET || cause == WF_CAUSE_NO_TEAMS
-          || cause == WF_CAUSE_NO_PARALLEL || cause == WF_CAUSE_COLLAPSE))
+          || cause == WF_CAUSE_NO_DISTRIBUTE || cause == WF_CAUSE_NO_PARALLEL
+          || cause == WF_CAUSE_COLLAPSE))
     append (text, "; in Fortran, 'for' is 'do'");
 }
 
@@ -189,6 +274,7 @@ write_private_array (const struct wf_finding *finding, char *text)
 {
   switch (finding->cause)
     {
+    case WF_CAUSE_NO_DISTRIBUTE:
     case WF_CAUSE_BARE_TARGET:
     case WF_CAUSE_NO_SIMD:
     case WF_CAUSE_COLLAPSE:
@@ -223,7 +309,13 @@ wf_finding_text (const struct wf_finding *finding,
   enum wf_cause cause = finding->cause;
 
   *text = '\0';
-  if (finding->kind == WF_FINDING_STRIDED)
+  if (finding->refusal && write_refusal (finding, text))
+    return;
+  if (finding->kind == WF_FINDING_MALLOC)
+    write_malloc (finding, text);
+  else if (finding->kind == WF_FINDING_SMALL_GRID)
+    write_small_grid (finding, text);
+  else if (finding->kind == WF_FINDING_STRIDED)
     write_strided (finding, text);
   else if (finding->kind == WF_FINDING_ONE_WARP)
     write_one_warp (finding, text);

@@ -1,7 +1,9 @@
-/* Deciding which findings a kernel has.  Each rule asks for proof in the code,
-   so that what is not understood gets none.  */
+/* Deciding which findings a kernel has.  Each rule asks for proof in the code
+   or in the simulator's counts, so that what is not understood gets none.  */
 
 #include "findings/findings.h"
+
+#include <math.h>
 
 #include "findings/measures.h"
 #include "occupancy/calculator.h"
@@ -10,7 +12,13 @@
 enum
 {
   /* The registers that the device's OpenMP runtime needs by itself.  */
-  RUNTIME_REGISTERS = 72
+  RUNTIME_REGISTERS = 72,
+
+  /* Fewer calls of malloc in a launch are not those of a loop worth a GPU.  */
+  MANY_MALLOCS = 128,
+
+  /* A grid is small if the GPU holds this many times its working warps.  */
+  SMALL_GRID_FACTOR = 8
 };
 
 struct examination
@@ -39,14 +47,73 @@ uses (const struct examination *exam, enum warpfit_level level)
   return exam->shape.levels & level;
 }
 
+static bool
+has_finding (const struct examination *exam, enum wf_finding_kind kind)
+{
+  for (size_t i = 0; i < exam->count; i++)
+    if (exam->findings[i].kind == kind)
+      return true;
+  return false;
+}
+
+/* Return whether the loop that the gangs share has the lanes too, so that any
+   loop inside it is serial.  */
+
+static bool
+outer_loop_has_lanes (const struct examination *exam)
+{
+  return exam->mapping == WF_MAPPING_FLAT
+         || (exam->mapping == WF_MAPPING_TEAM
+                 ? exam->subject->passes->loop_levels
+             : exam->shape.openmp ? 0
+                                  : exam->shape.gang_loop_levels)
+                & WARPFIT_LEVEL_VECTOR;
+}
+
+/* Return LINE, or zero unless FILE is the kernel's own.  */
+
+static uint32_t
+line_of (const struct examination *exam, const char *file, uint32_t line)
+{
+  const char *own = exam->shape.source.file;
+
+  return own && file && strcmp (own, file) == 0 ? line : 0;
+}
+
 /* Each rule below returns whether the kernel has its kind of finding, and if so
    gives *FINDING its cause and figures.  */
+
+/* A region of one thread that is empty is a common way to start the device.  */
+
+static bool
+lacks_effect (const struct examination *exam, struct wf_finding *finding)
+{
+  struct wf_compiled_sizes sizes = exam->subject->sizes;
+
+  finding->cause = WF_CAUSE_NO_EFFECT;
+  finding->saving = 1;
+  return exam->region
+         && (exam->shape.openmp ? exam->shape.levels != 0
+                                : sizes.vector_length && sizes.gangs != 1)
+         && !wf_may_store (exam->subject->code, exam->region);
+}
+
+static bool
+lacks_distribute (const struct examination *exam, struct wf_finding *finding)
+{
+  finding->cause = WF_CAUSE_NO_DISTRIBUTE;
+  finding->saving = 1;
+  return exam->shape.openmp && has_loop (exam)
+         && uses (exam, WARPFIT_LEVEL_GANG)
+         && !(exam->shape.traits & WF_TRAIT_DISTRIBUTES);
+}
 
 static bool
 is_serial (const struct examination *exam, struct wf_finding *finding)
 {
   struct wf_compiled_sizes sizes = exam->subject->sizes;
 
+  finding->saving = 1;
   if (!has_loop (exam))
     return false;
   if (exam->shape.openmp)
@@ -65,6 +132,8 @@ has_few_gangs (const struct examination *exam, struct wf_finding *finding)
                                               : exam->shape.num_teams.value;
 
   finding->sm_count = exam->subject->device->sm_count;
+  if (finding->sm_count)
+    finding->saving = 1 - (double) wf_max (fixed, 1) / finding->sm_count;
   if (exam->region && !has_loop (exam))
     return false;
   if (exam->region && !uses (exam, WARPFIT_LEVEL_GANG))
@@ -79,11 +148,46 @@ has_few_gangs (const struct examination *exam, struct wf_finding *finding)
 }
 
 static bool
+allocates (const struct examination *exam, struct wf_finding *finding)
+{
+  const struct wf_launch_profile *profile = exam->subject->profile;
+  const struct wf_access_counts *call
+      = profile ? wf_count_mallocs (profile) : NULL;
+
+  if (!call || call->runs < MANY_MALLOCS)
+    return false;
+  finding->cause = WF_CAUSE_MALLOC;
+  finding->access_line = line_of (exam, call->file, call->line);
+  finding->repeats = call->runs;
+  return true;
+}
+
+/* Return whether this is an OpenMP loop that more directives would help, and
+   give FINDING the reason why it has GCC's mapping.  They would harm one that
+   allocates, and the cure of an earlier finding may let it be re-mapped.  */
+
+static bool
+wants_directives (const struct examination *exam, struct wf_finding *finding)
+{
+  const struct wf_pass_kernel *passes = exam->subject->passes;
+  enum wf_pass_reason reason
+      = passes ? passes->remarks[WF_PASS_SPMD].reason : WF_REASON_TURNED_OFF;
+
+  if (wf_remark_is_news (wf_reason_key (reason)))
+    finding->refusal = &passes->remarks[WF_PASS_SPMD];
+  return exam->shape.openmp && has_loop (exam)
+         && !has_finding (exam, WF_FINDING_MALLOC)
+         && !(has_finding (exam, WF_FINDING_FEW_GANGS)
+              && (reason == WF_REASON_NO_TEAMS
+                  || reason == WF_REASON_NUM_TEAMS));
+}
+
+static bool
 lacks_parallel (const struct examination *exam, struct wf_finding *finding)
 {
   finding->cause = WF_CAUSE_NO_PARALLEL;
-  return exam->shape.openmp && has_loop (exam)
-         && !uses (exam, WARPFIT_LEVEL_WORKER);
+  finding->saving = 1 - 1.0 / 8; /* GCC gives a team 8 threads.  */
+  return wants_directives (exam, finding) && !uses (exam, WARPFIT_LEVEL_WORKER);
 }
 
 static bool
@@ -91,6 +195,7 @@ lacks_vector (const struct examination *exam, struct wf_finding *finding)
 {
   finding->cause = WF_CAUSE_NO_VECTOR_LOOP;
   finding->lanes = wf_max (exam->subject->sizes.vector_length, WF_WARP_SIZE);
+  finding->saving = 1 - 1.0 / finding->lanes;
   return !exam->shape.openmp && has_loop (exam)
          && !uses (exam, WARPFIT_LEVEL_VECTOR);
 }
@@ -103,16 +208,43 @@ lacks_simd (const struct examination *exam, struct wf_finding *finding)
                    : exam->shape.traits & WF_TRAIT_COLLAPSE ? WF_CAUSE_COLLAPSE
                                                             : WF_CAUSE_NO_SIMD;
   finding->locks = exam->shape.traits & WF_TRAIT_LOCK;
-  return exam->shape.openmp && has_loop (exam)
-         && !uses (exam, WARPFIT_LEVEL_VECTOR);
+  finding->saving = 1 - 1.0 / WF_WARP_SIZE;
+  return wants_directives (exam, finding) && !uses (exam, WARPFIT_LEVEL_VECTOR);
 }
 
 static bool
-is_strided (const struct examination *exam, struct wf_finding *finding)
+has_small_grid (const struct examination *exam, struct wf_finding *finding)
+{
+  const struct wf_finding_subject *subject = exam->subject;
+  uint64_t room = (uint64_t) subject->device->sm_count
+                  * subject->device->arch.warps_per_sm;
+
+  if (!subject->profile || !outer_loop_has_lanes (exam)
+      || has_finding (exam, WF_FINDING_FEW_GANGS))
+    return false;
+
+  struct wf_counted_loop loop = wf_count_inner_loop (
+      subject->profile, subject->most_iterations,
+      wf_epilogue_of (&exam->shape, subject->passes) != WF_EPILOGUE_NONE);
+  if (!loop.access || loop.access->warps * SMALL_GRID_FACTOR > room)
+    return false;
+  finding->cause
+      = loop.crosses_rows ? WF_CAUSE_INNER_COLUMNS : WF_CAUSE_INNER_ROWS;
+  finding->access_line = line_of (exam, loop.access->file, loop.access->line);
+  finding->repeats = loop.trips;
+  finding->occupancy = (double) loop.access->warps / (double) room;
+  finding->saving
+      = 1 - fmax (finding->occupancy, 1 / (double) finding->repeats);
+  return true;
+}
+
+static bool
+is_strided_in_code (const struct examination *exam, struct wf_finding *finding)
 {
   struct wf_strided_access access;
 
-  if (!exam->region)
+  /* The code shows only the lanes that GCC gave it.  */
+  if (!exam->region || exam->mapping == WF_MAPPING_FLAT)
     return false;
 
   struct wf_code *code = exam->subject->code;
@@ -125,10 +257,42 @@ is_strided (const struct examination *exam, struct wf_finding *finding)
         finding->cause
             = access.inner ? WF_CAUSE_INNER_LOOP_UNSHARED : WF_CAUSE_LOOP_ORDER;
         finding->stride_bytes = access.bytes;
-        finding->access_line = access.line;
+        finding->access_line
+            = line_of (exam, access.source.file, access.source.line);
         return true;
       }
   return false;
+}
+
+static bool
+is_strided (const struct examination *exam, struct wf_finding *finding)
+{
+  const struct wf_launch_profile *profile = exam->subject->profile;
+  struct wf_counted_stride counted = { 0 };
+
+  if (profile)
+    counted = wf_count_strides (profile);
+  if (!is_strided_in_code (exam, finding))
+    {
+      if (!counted.access)
+        return false;
+      finding->cause = !counted.inner                     ? WF_CAUSE_LOOP_ORDER
+                       : exam->mapping == WF_MAPPING_FLAT ? WF_CAUSE_LANE_A_ROW
+                       : exam->shape.openmp || outer_loop_has_lanes (exam)
+                           ? WF_CAUSE_INNER_LOOP_UNSHARED
+                           : WF_CAUSE_LOOP_ORDER;
+      finding->stride_bytes = counted.access->spacing > UINT32_MAX
+                                  ? 0
+                                  : (uint32_t) counted.access->spacing;
+      finding->access_line
+          = line_of (exam, counted.access->file, counted.access->line);
+    }
+  if (has_finding (exam, WF_FINDING_SMALL_GRID))
+    finding->cause = WF_CAUSE_UNCOLLAPSED;
+
+  /* A double is a quarter of a sector.  */
+  finding->saving = counted.access ? counted.waste : 0.75;
+  return true;
 }
 
 static bool
@@ -228,6 +392,7 @@ shares_registers (const struct examination *exam, struct wf_finding *finding)
   finding->cured_occupancy = best_occupancy (subject, finding->cured_registers);
   finding->capped_registers = own;
   finding->capped_occupancy = best_occupancy (subject, own);
+  finding->saving = 1 - finding->occupancy / finding->capped_occupancy;
   return 4 * own <= 3 * registers
          && finding->capped_occupancy >= 1.5 * finding->occupancy;
 }
@@ -259,6 +424,7 @@ has_one_warp (const struct examination *exam, struct wf_finding *finding)
   wf_calculate (subject->device, kernel, subject->threads, &at);
   finding->blocks_per_sm = at.blocks_per_sm;
   finding->occupancy = at.occupancy;
+  finding->saving = 1 - at.occupancy;
   if (at.limited_by != WARPFIT_LIMIT_BLOCKS || at.occupancy >= 1)
     return false;
 
@@ -296,12 +462,17 @@ static const struct
   bool (*holds) (const struct examination *, struct wf_finding *);
   unsigned mappings;
 } kinds[WF_FINDING_KINDS] = {
+  [WF_FINDING_NO_EFFECT] = { "no_effect", lacks_effect, ANY_MAPPING },
+  [WF_FINDING_NO_DISTRIBUTE]
+  = { "no_distribute", lacks_distribute, ANY_MAPPING },
   [WF_FINDING_SERIAL] = { "serial", is_serial, NOT_FLAT },
   [WF_FINDING_FEW_GANGS] = { "few_gangs", has_few_gangs, NOT_FLAT },
+  [WF_FINDING_MALLOC] = { "malloc", allocates, ANY_MAPPING },
   [WF_FINDING_NO_PARALLEL] = { "no_parallel", lacks_parallel, GCC_ONLY },
   [WF_FINDING_NO_VECTOR] = { "no_vector", lacks_vector, GCC_ONLY },
   [WF_FINDING_NO_SIMD] = { "no_simd", lacks_simd, GCC_ONLY },
-  [WF_FINDING_STRIDED] = { "strided", is_strided, NOT_FLAT },
+  [WF_FINDING_SMALL_GRID] = { "small_grid", has_small_grid, ANY_MAPPING },
+  [WF_FINDING_STRIDED] = { "strided", is_strided, ANY_MAPPING },
   [WF_FINDING_SPILLS] = { "spills", spills, ANY_MAPPING },
   [WF_FINDING_SERIAL_REDUCTION]
   = { "serial_reduction", reduces_serially, ANY_MAPPING },
@@ -332,9 +503,9 @@ examine (void *data)
     {
       struct wf_finding *finding = &exam->findings[exam->count];
 
-      /* The cure for a serial kernel gives it every level.  */
+      /* The cures of the first kinds give a kernel every level.  */
       if (!(kinds[kind].mappings >> exam->mapping & 1)
-          || (exam->count && exam->findings[0].kind == WF_FINDING_SERIAL
+          || (exam->count && exam->findings[0].kind <= WF_FINDING_SERIAL
               && kind != WF_FINDING_SPILLS))
         continue;
       *finding = (struct wf_finding){

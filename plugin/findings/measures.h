@@ -1,10 +1,48 @@
-/* What only the findings ask of a kernel's code.  All of this needs
-   wf_code_try, and makes views.  */
+/* What only the findings ask of a kernel's code and its counts.  All that takes
+   a wf_code needs wf_code_try, and makes views.  */
 
 #ifndef WF_MEASURES_H
 #define WF_MEASURES_H
 
 #include "shape/summary.h"
+#include "simulator.h"
+
+/* counted.c.  In these, a null access means that nothing was found.  */
+
+/* Most of a launch's data is accessed across rows, as by ACCESS.  */
+
+struct wf_counted_stride
+{
+  const struct wf_access_counts *access;
+  bool inner;   /* Each warp goes along its rows by itself.  */
+  double waste; /* The share of all sectors that the other order would save. */
+};
+
+struct wf_counted_stride
+wf_count_strides (const struct wf_launch_profile *profile);
+
+/* Most of a launch's accesses are in a long inner loop, which has ACCESS.  */
+
+struct wf_counted_loop
+{
+  const struct wf_access_counts *access;
+  bool crosses_rows; /* It is the outer loop that goes along them.  */
+  uint64_t trips;    /* Less any that were peeled off it.  */
+};
+
+/* The outer loop has ITERATIONS, unless that is zero, and it REDUCES or not. */
+
+struct wf_counted_loop
+wf_count_inner_loop (const struct wf_launch_profile *profile,
+                     uint64_t iterations, bool reduces);
+
+const struct wf_access_counts *
+wf_count_mallocs (const struct wf_launch_profile *profile);
+
+/* effects.c.  Return false only if REGION is known to store nothing but in its
+   own variables, and to call nothing that might.  */
+
+bool wf_may_store (struct wf_code *code, struct wf_ir_symbol *region);
 
 /* liveness.c  */
 
@@ -31,7 +69,7 @@ const struct wf_heavy_regions *wf_find_heavy_regions (struct wf_code *code);
 
 struct wf_strided_access
 {
-  uint32_t line;
+  struct wf_source_line source;
   uint32_t bytes; /* Between lanes; zero if that is not a constant.  */
   bool inner;     /* The other loop is inside the vector loop.  */
 };

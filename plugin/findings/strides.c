@@ -374,7 +374,7 @@ wf_find_strided (struct wf_code *code, struct wf_ir_symbol *function,
       const struct slopes *slopes = &finder.example_slopes;
 
       *access = (struct wf_strided_access){
-        .line = finder.example->location.line,
+        .source = wf_ir_source (function, finder.example->location),
         .bytes
         = slopes->kind == SLOPE_CONSTANT ? (uint32_t) llabs (slopes->lane) : 0,
         .inner = slopes->depth == finder.example_depth,

@@ -42,6 +42,8 @@ find_simulator (void *driver)
       driver, "warpfit_simulator_registers");
   simulator.kernel_counts = (wf_kernel_counts_fn *) dlsym (
       driver, "warpfit_simulator_kernel_counts");
+  simulator.kernel_profile = (wf_kernel_profile_fn *) dlsym (
+      driver, "warpfit_simulator_kernel_profile");
   simulator.reuse_block
       = (wf_reuse_block_fn *) dlsym (driver, "warpfit_simulator_reuse_block");
 }

@@ -17,6 +17,7 @@ struct wf_simulator
 {
   const char *(*registers) (CUfunction);
   wf_kernel_counts_fn *kernel_counts;
+  wf_kernel_profile_fn *kernel_profile;
   wf_reuse_block_fn *reuse_block;
 };
 

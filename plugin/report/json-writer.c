@@ -246,6 +246,8 @@ static void
 put_kernel (struct json_stream *json, const struct wf_report *report,
             const struct wf_report_kernel *kernel)
 {
+  char limit[WF_LIMIT_TEXT_SIZE];
+
   open_bracket (json, NULL, '{');
   put_string (json, "name", kernel->name);
   put_string (json, "function", kernel->function);
@@ -272,9 +274,13 @@ put_kernel (struct json_stream *json, const struct wf_report *report,
       put_string (json, "kind", kernel->advice[i].kind);
       put_string (json, "text", kernel->advice[i].text);
       put_place (json, kernel->advice[i].source);
+      put_real (json, "saving",
+                kernel->advice[i].saving > 0 ? kernel->advice[i].saving : NAN);
       close_bracket (json, '}');
     }
   close_bracket (json, ']');
+  wf_limit_text (report, kernel, limit);
+  put_string (json, "limit", kernel->advice_count ? NULL : limit);
 
   open_bracket (json, "passes", '[');
   for (size_t i = 0; i < kernel->pass_count; i++)

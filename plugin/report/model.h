@@ -70,6 +70,7 @@ struct wf_report_advice
   const char *kind; /* From wf_finding_kind_name.  */
   const char *text; /* From wf_finding_text.  */
   struct wf_report_place source;
+  double saving; /* As in struct wf_finding.  */
 };
 
 /* What a pass did to a kernel.  Its name and reason are kept as words too.  */

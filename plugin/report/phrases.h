@@ -53,7 +53,8 @@ bool wf_names_device (const struct wf_report *report,
 
 enum
 {
-  WF_TRANSFER_TEXT_SIZE = 1280
+  WF_TRANSFER_TEXT_SIZE = 1280,
+  WF_LIMIT_TEXT_SIZE = 1024
 };
 
 /* Write to TEXT what FINDING shows and what cures it, in the manner of
@@ -61,5 +62,11 @@ enum
 
 void wf_transfer_finding_text (const struct wf_transfer_finding *finding,
                                char text[WF_TRANSFER_TEXT_SIZE]);
+
+/* limits.c.  Likewise, write what REPORT's figures show to limit KERNEL.  */
+
+void wf_limit_text (const struct wf_report *report,
+                    const struct wf_report_kernel *kernel,
+                    char text[WF_LIMIT_TEXT_SIZE]);
 
 #endif

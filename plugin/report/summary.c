@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "findings/findings.h"
 #include "report/phrases.h"
 #include "report/writers.h"
 #include "support/text.h"
@@ -220,12 +222,43 @@ put_transfer_finding (const struct report_summary *summary,
   put_paragraph (out, text);
 }
 
-/* Say how many findings of each kind were left out: those from the kernel
-   FIRST and from the finding about copies FIRST_TRANSFER on.  */
+/* Return the most that one of KERNEL's cures would save.  One with no estimate
+   is taken to save half.  */
+
+static double
+saving_of (const struct report_summary *summary,
+           const struct wf_report_kernel *kernel)
+{
+  double share = 0;
+
+  for (size_t i = 0; i < kernel->advice_count; i++)
+    share = fmax (share, kernel->advice[i].saving > 0 ? kernel->advice[i].saving
+                                                      : 0.5);
+  return share * wf_kernel_cost (kernel, summary->unit);
+}
+
+/* The kernels that have findings, in the order in which they are shown.  */
+
+struct advised_kernels
+{
+  const struct wf_report_kernel **next, **end;
+};
+
+static int
+compare_savings (const void *left, const void *right, void *summary)
+{
+  const struct wf_report_kernel *const *a = left, *const *b = right;
+  double more = saving_of (summary, *b) - saving_of (summary, *a);
+
+  return more != 0 ? (more > 0) - (more < 0) : (*a > *b) - (*a < *b);
+}
+
+/* Say how many findings of each kind were left out: those of the kernels REST,
+   and from the finding about copies FIRST_TRANSFER on.  */
 
 static void
-put_remaining (const struct report_summary *summary, size_t first,
-               size_t first_transfer)
+put_remaining (const struct report_summary *summary,
+               struct advised_kernels rest, size_t first_transfer)
 {
   const struct wf_report *report = summary->report;
   struct
@@ -238,10 +271,10 @@ put_remaining (const struct report_summary *summary, size_t first,
   size_t transfers = report->transfer_finding_count - first_transfer;
   const char *separator = "Also: ";
 
-  for (size_t i = first; i < report->kernel_count; i++)
-    for (size_t a = 0; a < report->kernels[i].advice_count; a++)
+  for (; rest.next < rest.end; rest.next++)
+    for (size_t a = 0; a < (*rest.next)->advice_count; a++)
       {
-        const char *name = report->kernels[i].advice[a].kind;
+        const char *name = (*rest.next)->advice[a].kind;
         size_t k = 0;
 
         while (k < kind_count && strcmp (kinds[k].name, name) != 0)
@@ -251,7 +284,7 @@ put_remaining (const struct report_summary *summary, size_t first,
         if (k == kind_count)
           kinds[kind_count++] = (typeof (*kinds)){ .name = name };
         kinds[k].count++;
-        kinds[k].cost += wf_kernel_cost (&report->kernels[i], summary->unit);
+        kinds[k].cost += wf_kernel_cost (*rest.next, summary->unit);
       }
 
   for (size_t k = 0; k < kind_count; k++, separator = ", ")
@@ -268,54 +301,90 @@ put_remaining (const struct report_summary *summary, size_t first,
            summary->out);
 }
 
-/* Return the first kernel from FIRST on that has a finding, or their count.  */
-
-static size_t
-next_advised (const struct wf_report *report, size_t first)
-{
-  while (first < report->kernel_count && !report->kernels[first].advice_count)
-    first++;
-  return first;
-}
-
 /* Times put the findings of kernels and of copies in one order.  Otherwise the
    two cannot be compared, so copies come after, with room of their own.  */
 
 static void
-put_findings (const struct report_summary *summary, size_t most)
+put_findings (const struct report_summary *summary,
+              struct advised_kernels kernels, size_t most)
 {
   const struct wf_report *report = summary->report;
-  size_t kernel = next_advised (report, 0), transfer = 0;
+  size_t transfer = 0;
   bool timed = summary->unit == WF_COST_SECONDS;
   const char *previous = NULL;
 
-  if (kernel == report->kernel_count && !report->transfer_finding_count)
+  if (kernels.next == kernels.end && !report->transfer_finding_count)
     {
       fputs ("\nNo findings.\n", summary->out);
       return;
     }
 
-  fputs ("\nFindings, dearest first:\n", summary->out);
-  for (size_t shown = 0; shown < most && kernel < report->kernel_count; shown++)
+  fputs ("\nFindings, by what a cure may save:\n", summary->out);
+  for (size_t shown = 0; shown < most && kernels.next < kernels.end; shown++)
     if (timed && transfer < report->transfer_finding_count
         && wf_transfers_cost (&report->transfer_findings[transfer].copies,
                               summary->unit)
-               > wf_kernel_cost (&report->kernels[kernel], summary->unit))
+               > saving_of (summary, *kernels.next))
       {
         put_transfer_finding (summary, &report->transfer_findings[transfer++]);
         previous = NULL;
       }
     else
-      {
-        previous = put_advice (summary, &report->kernels[kernel], previous);
-        kernel = next_advised (report, kernel + 1);
-      }
+      previous = put_advice (summary, *kernels.next++, previous);
 
   while (transfer < report->transfer_finding_count
          && (transfer < most / 3
-             || (kernel == report->kernel_count && transfer < most)))
+             || (kernels.next == kernels.end && transfer < most)))
     put_transfer_finding (summary, &report->transfer_findings[transfer++]);
-  put_remaining (summary, kernel, transfer);
+  put_remaining (summary, kernels, transfer);
+}
+
+static void
+rank_and_put_findings (struct report_summary *summary, size_t most)
+{
+  const struct wf_report *report = summary->report;
+  const struct wf_report_kernel **list
+      = calloc (report->kernel_count + 1, sizeof (void *));
+  size_t count = 0;
+
+  if (!list)
+    {
+      fputs ("\nThere is no memory to rank the findings.\n", summary->out);
+      return;
+    }
+  for (size_t i = 0; i < report->kernel_count; i++)
+    if (report->kernels[i].advice_count)
+      list[count++] = &report->kernels[i];
+  qsort_r (list, count, sizeof (void *), compare_savings, summary);
+  put_findings (summary, (struct advised_kernels){ list, list + count }, most);
+  free (list);
+}
+
+/* The dearest kernel is never left without a word.  */
+
+static void
+put_limit (const struct report_summary *summary)
+{
+  const struct wf_report_kernel *kernel = summary->report->kernels;
+  char text[WF_LIMIT_TEXT_SIZE];
+
+  fputs ("\nNo cure is known for the dearest kernel, ", summary->out);
+  wf_put_kernel_label (summary->out, kernel->name, kernel->function,
+                       kernel->source);
+  fputc ('\n', summary->out);
+  wf_limit_text (summary->report, kernel, text);
+  put_paragraph (summary->out, text);
+}
+
+/* The compiler leaves no line in a region that does nothing.  */
+
+static bool
+shows_lack_of_lines (const struct wf_report_kernel *kernel)
+{
+  return !kernel->advice_count
+         || strcmp (kernel->advice->kind,
+                    wf_finding_kind_name (WF_FINDING_NO_EFFECT))
+                != 0;
 }
 
 void
@@ -326,7 +395,7 @@ wf_report_write_summary (FILE *out, const struct wf_report *report, size_t most)
                                     .report = report,
                                     .unit = unit,
                                     .total = wf_kernels_cost (report, unit) };
-  bool has_lines = !report->kernel_count;
+  bool has_lines = false, wants_lines = false;
 
   /* fmax passes over a time that is unknown.  */
   if (unit == WF_COST_SECONDS)
@@ -340,11 +409,16 @@ wf_report_write_summary (FILE *out, const struct wf_report *report, size_t most)
   put_totals (&summary);
   if (report->kernel_count)
     put_top_kernels (&summary);
-  put_findings (&summary, most);
+  if (report->kernel_count && !report->kernels->advice_count)
+    put_limit (&summary);
+  rank_and_put_findings (&summary, most);
 
   for (size_t i = 0; i < report->kernel_count; i++)
-    has_lines |= report->kernels[i].source.file != NULL;
-  if (!has_lines)
+    {
+      has_lines |= report->kernels[i].source.file != NULL;
+      wants_lines |= shows_lack_of_lines (&report->kernels[i]);
+    }
+  if (wants_lines && !has_lines)
     fputs ("Compile with -g to see each kernel's file and line.\n", out);
   for (size_t i = 0; i < WF_REPORT_NOTES; i++)
     if (report->notes.lines[i])

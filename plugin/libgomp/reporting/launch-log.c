@@ -179,6 +179,8 @@ wf_launch_log_add (struct wf_launch_log *log, const struct wf_launch *launch,
   log->iterations
       = !log->launches || log->iterations == iterations ? iterations : 0;
   log->given_gangs = !log->launches || log->given_gangs == gangs ? gangs : 0;
+  if (log->most_iterations < iterations)
+    log->most_iterations = iterations;
   row->launches++;
   log->launches++;
   wf_transfers_note_launch (log);
@@ -225,6 +227,11 @@ advise (const struct wf_kernel *kernel)
                * usual->plan.vector_length,
     .iterations = log->iterations,
   };
+
+  wf_kernel_profile_fn *profile = log->gpu->simulator.kernel_profile;
+  subject.profile = profile ? profile (kernel->attributes.function) : NULL;
+  subject.most_iterations = log->most_iterations;
+
   size_t count = wf_find (&subject, findings);
 
   for (size_t i = 0; i < count; i++)
@@ -239,6 +246,7 @@ advise (const struct wf_kernel *kernel)
           .kind = wf_finding_kind_name (findings[i].kind),
           .text = kept,
           .source = keep_place (findings[i].source),
+          .saving = findings[i].saving,
         };
     }
 }

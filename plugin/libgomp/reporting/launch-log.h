@@ -60,6 +60,8 @@ struct wf_launch_log
   uint64_t iterations;
   uint32_t given_gangs;
 
+  uint64_t most_iterations; /* Of any launch.  */
+
   uint64_t timed_launches, overlapped_launches, nanoseconds;
   struct wf_copy_site *site;
 

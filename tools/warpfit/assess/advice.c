@@ -195,6 +195,8 @@ wf_why_undecided (enum wf_finding_kind kind, const struct wf_verdict *verdict,
     return "this file names no architecture";
   if (kind >= WF_FINDING_NEARER_ARCH)
     return NULL;
+  if (wf_finding_is_counted (kind))
+    return "only the simulator's counts show it; use 'report --fail-on'";
   if (kind == WF_FINDING_SPILLS)
     return why_spills_unknown (verdict);
 

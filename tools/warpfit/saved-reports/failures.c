@@ -120,6 +120,12 @@ fail_kernels (struct wf_failures *failures, const struct wf_pairing *pairing,
                  &pairing->unit, most);
 }
 
+static bool
+lacks_counts (const struct wf_report *report)
+{
+  return report->kernel_count && wf_report_unit (report) != WF_COST_STEPS;
+}
+
 struct wf_failures
 wf_find_failures (const struct wf_report_gates *gates,
                   const struct wf_report *report,
@@ -138,6 +144,9 @@ wf_find_failures (const struct wf_report_gates *gates,
              || (kind >= WF_FINDING_NEARER_ARCH && kind < WF_FINDING_KINDS))
       cannot_tell (&failures, wf_kind_name (kind),
                    "only 'warpfit check' looks for this finding");
+    else if (wf_finding_is_counted (kind) && lacks_counts (report))
+      cannot_tell (&failures, wf_kind_name (kind),
+                   "only the simulator's counts show this finding");
     else
       fail_findings (&failures, report, wf_kind_name (kind));
 

@@ -319,6 +319,7 @@ read_kernel (struct json_node node, size_t device_count)
         .kind = required_text (&advice, "kind"),
         .text = required_text (&advice, "text"),
         .source = read_place (&advice),
+        .saving = fmax (real_of (&advice, "saving", 1), 0),
       };
     }
   return kernel;
