@@ -156,7 +156,6 @@ static void
 print_warm_launch (const char *model, struct trial trial, int most_calls)
 {
   trial.threads = 1;
-  trial.launches = 2000;
   trial.figure = "cu*";
   print_count (model, "driver calls", calls_per_launch, trial, most_calls);
   trial.figure = "cu@(Occupancy|Func|DeviceGetAttribute)*";
@@ -167,7 +166,7 @@ print_warm_launch (const char *model, struct trial trial, int most_calls)
 
   /* A queue's callback needs memory, which is no part of choosing sizes.  */
   trial.spy = true;
-  trial.launches = 20000;
+  trial.launches *= 10;
   trial.figure = "allocations";
   print_count (model, "`malloc` calls", printed_figure, trial,
                *trial.mode ? NO_TARGET : 0);
@@ -292,13 +291,19 @@ bench_launches (void)
   putchar ('\n');
 
   print_heading ("Each warm launch", "GCC's plugin", "warpfit");
-  print_warm_launch ("OpenACC",
-                     (struct trial){ .subject = "openacc", .mode = "" }, 5);
-  print_warm_launch ("OpenACC async",
-                     (struct trial){ .subject = "openacc", .mode = "async" },
-                     7);
-  print_warm_launch ("OpenMP",
-                     (struct trial){ .subject = "openmp", .mode = "" }, 5);
+  print_warm_launch (
+      "OpenACC",
+      (struct trial){ .subject = "openacc", .mode = "", .launches = 2000 }, 5);
+  print_warm_launch (
+      "OpenACC async",
+      (struct trial){ .subject = "openacc", .mode = "async", .launches = 2000 },
+      7);
+
+  /* At each of these GCC's plugin allocates a gigabyte of stacks, which takes
+     the simulator milliseconds.  */
+  print_warm_launch (
+      "OpenMP",
+      (struct trial){ .subject = "openmp", .mode = "", .launches = 40 }, 5);
   putchar ('\n');
   print_start ();
   print_scalings ();
