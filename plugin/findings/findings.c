@@ -352,7 +352,7 @@ best_occupancy (const struct wf_finding_subject *subject, uint32_t registers)
 
 /* Return about how many registers ptxas gives a region with LIVE values.  It
    loads early and unrolls, which takes about 9 for every 4 in CloverLeaf's
-   functions (docs/measurements.md).  */
+   functions.  */
 
 static uint32_t
 expected_registers (uint32_t live)
