@@ -206,6 +206,10 @@ wf_why_undecided (enum wf_finding_kind kind, const struct wf_verdict *verdict,
            "executable";
   if (shape && !shape->known)
     return "its code is of a form that warpfit does not know";
+  if (kind == WF_FINDING_STRIDED && wf_is_remapped (verdict))
+    return "it is re-mapped, so only the simulator's counts show what its "
+           "lanes "
+           "read; use 'report --fail-on'";
   if (kind == WF_FINDING_ONE_WARP && verdict->record.kind == WF_IMAGE_LOG
       && !verdict->kernel.max_threads
       && (!verdict->request.workers || verdict->threads <= WF_WARP_SIZE))

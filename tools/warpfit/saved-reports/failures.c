@@ -126,6 +126,18 @@ lacks_counts (const struct wf_report *report)
   return report->kernel_count && wf_report_unit (report) != WF_COST_STEPS;
 }
 
+static bool
+has_remapped_kernel (const struct wf_report *report)
+{
+  for (const struct wf_report_kernel *kernel = report->kernels;
+       kernel < report->kernels + report->kernel_count; kernel++)
+    for (size_t i = 0; i < kernel->pass_count; i++)
+      if (!kernel->passes[i].reason
+          && strcmp (kernel->passes[i].name, "spmd") == 0)
+        return true;
+  return false;
+}
+
 struct wf_failures
 wf_find_failures (const struct wf_report_gates *gates,
                   const struct wf_report *report,
@@ -149,6 +161,10 @@ wf_find_failures (const struct wf_report_gates *gates,
                    "only the simulator's counts show this finding");
     else
       fail_findings (&failures, report, wf_kind_name (kind));
+  if (gates->fail_on & 1u << WF_FINDING_STRIDED && lacks_counts (report)
+      && has_remapped_kernel (report))
+    cannot_tell (&failures, wf_kind_name (WF_FINDING_STRIDED),
+                 "only the simulator's counts show this in a re-mapped kernel");
 
   if (gates->max_growth == 0)
     return failures;
