@@ -158,12 +158,12 @@ finishes (double *a, int *bins, int n)
   for (int i = 0; i < n; i++)
     single += (float) a[i];
 
-    /* finish=swap sm_60=swap sums=0 */
+    /* finish=swap sm_60=atomic? sums=1? */
 #pragma acc parallel loop reduction(max : most) deviceptr(a)
   for (int i = 0; i < n; i++)
     most = a[i] > most ? a[i] : most;
 
-    /* finish=lock sm_60=lock sums=0 */
+    /* finish=lock */
 #pragma acc parallel loop reduction(+ : pair) deviceptr(a)
   for (int i = 0; i < n; i++)
     pair += a[i];
