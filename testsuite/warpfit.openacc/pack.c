@@ -184,6 +184,55 @@ reads_own_update (int n)
   EACH_IS (n / 32 + 1, 1)
 }
 
+/* The last gang waits for the updates of the others, some in its own block.  */
+
+CASE
+waits_for_updates (int n)
+{
+  int gangs = n / 32 + 1;
+  double total = 0;
+
+#pragma acc parallel num_gangs(gangs) copy(total)
+  {
+    int gang = 0;
+    double seen;
+
+#pragma acc loop gang
+    for (int i = 0; i < gangs; i++)
+      gang = i;
+    if (gang == gangs - 1)
+      {
+        do
+          {
+#pragma acc atomic read
+            seen = total;
+          }
+        while (seen < gang);
+        a[0] = (int) seen;
+      }
+    else
+      {
+#pragma acc atomic update
+        total += 1;
+      }
+  }
+  EXPECT ((int) total == gangs - 1);
+  EACH_IS (1, gangs - 1)
+}
+
+/* Any number replaces a NaN, even the one that a minimum starts from.  */
+
+CASE
+least_from_nan (int n)
+{
+  double least = NAN, each = INFINITY;
+
+#pragma acc parallel loop reduction(min : least)
+  for (int i = 0; i < n + 1; i++)
+    least = fmin (least, each);
+  EXPECT (least == INFINITY);
+}
+
 static float each_gang[MOST];
 
 CASE
@@ -307,6 +356,8 @@ main (int argc, char **argv)
                                          unknown_count,
                                          vector_routine,
                                          reads_own_update,
+                                         waits_for_updates,
+                                         least_from_nan,
                                          updates_own_variable,
                                          some_gangs_update,
                                          gang_private,

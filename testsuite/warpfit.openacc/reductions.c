@@ -33,6 +33,8 @@
   X (max_float, float, max, -1e9f, MAX (x, (float) (-3 - i % 5003)))           \
   X (min_double, double, min, 1e9, MIN (x, 3.0 + (i + 9) % 5003))              \
   X (max_kept, double, max, 1e9, MAX (x, (double) i))                          \
+  X (max_rising, double, max, -9, MAX (x, (double) i))                         \
+  X (min_falling, float, min, 9, MIN (x, (float) (5 - i)))                     \
   X (min_char, signed char, min, 7, MIN (x, (signed char) SELDOM (-9, 5)))     \
   X (max_short, unsigned short, max, 7, MAX (x, (unsigned short) (i * 7)))     \
   X (and_int, int, &, ~4, x &SELDOM (~(1 << i % 31), ~0))                      \

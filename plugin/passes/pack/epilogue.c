@@ -1,8 +1,9 @@
 /* One update for each block, in place of one for each of its gangs.
 
    An update is put off to the kernel's end if nothing that its gang does
-   afterwards could tell.  There the first thread makes each for all the gangs,
-   in their old order, which is one of the orders that they could have had.  */
+   afterwards could tell, and no other gang may be waiting for it.  There the
+   first thread makes each for all the gangs, in their old order, which is one
+   of the orders that they could have had.  */
 
 #include "passes/pack/pack.h"
 
@@ -50,11 +51,63 @@ emit_place (const struct wf_ir_cursor *at, const struct common_place *place)
       place->offset);
 }
 
+struct place_search
+{
+  const struct wf_ir_body *body;
+  const struct common_place *place;
+};
+
+/* Return whether an input of INSN is made from the address of the place.  */
+
+static bool
+is_given_place (const struct wf_ir_insn *insn, const uint8_t *marks,
+                const struct common_place *place)
+{
+  WF_EACH_INPUT (input, insn)
+    if (input->kind == WF_IR_SYMBOL && input->symbol == place->variable)
+      return true;
+  return wf_input_marks (marks, insn);
+}
+
+static uint8_t
+points_to_place (const struct wf_ir_insn *insn, const uint8_t *marks,
+                 void *data)
+{
+  const struct place_search *search = data;
+  uint64_t slot;
+
+  if (wf_ir_op (insn) != WF_IR_LD)
+    return is_given_place (insn, marks, search->place);
+  return !search->place->variable
+         && wf_loads_argument (search->body, insn, &slot)
+         && slot == search->place->slot;
+}
+
+/* Return whether a gang may be waiting for PLACE to change.  It would then
+   never come to the barrier at which the others of its block make that change.
+ */
+
+static bool
+is_watched (struct wf_ir_body *body, const struct common_place *place)
+{
+  const uint8_t *marks = wf_spread_marks (
+      body, points_to_place, &(struct place_search){ body, place });
+
+  WF_EACH_BLOCK (block, body)
+    WF_EACH_INSN (insn, block)
+      if ((wf_ir_op (insn) == WF_IR_CALL
+           || (block->loop && insn->results && wf_ir_op (insn) >= WF_IR_LD
+               && (wf_ir_op (insn) <= WF_IR_RED || wf_is_update (insn))))
+          && is_given_place (insn, marks, place))
+        return true;
+  return false;
+}
+
 /* Return whether an update that comes before INSN can come after it, or after
    the kernel's end if INSN is put off too.  */
 
 static bool
-can_pass (const struct wf_ir_body *body, const struct wf_ir_insn *insn)
+can_pass (struct wf_ir_body *body, const struct wf_ir_insn *insn)
 {
   enum wf_ir_op op = wf_ir_op (insn);
   struct common_place place;
@@ -62,7 +115,7 @@ can_pass (const struct wf_ir_body *body, const struct wf_ir_insn *insn)
   if (wf_is_update (insn))
     return !insn->results && !wf_ir_is_guarded (insn)
            && wf_is_for_first_lane (insn->block)
-           && find_place (body, insn, &place);
+           && find_place (body, insn, &place) && !is_watched (body, &place);
   return op <= WF_IR_PHI || wf_is_pure (insn) || op == WF_IR_SHFL
          || op == WF_IR_BAR || op == WF_IR_BRA || op >= WF_IR_OPEN
          || (op == WF_IR_RET && !insn->next)
@@ -109,6 +162,16 @@ struct epilogue
   uint64_t offset;
 };
 
+/* Return the value of a gang that does not make UPDATE.  A minimum or maximum
+   ignores a NaN, whereas an infinity would replace one in the variable.  */
+
+static uint64_t
+no_value (const struct wf_ir_opcode *update)
+{
+  return wf_orders_floats (update) ? wf_ir_mask (update->type) / 2
+                                   : wf_update_identity (update);
+}
+
 static void
 put_off (struct epilogue *epilogue, struct wf_ir_insn *insn)
 {
@@ -116,7 +179,7 @@ put_off (struct epilogue *epilogue, struct wf_ir_insn *insn)
   const struct wf_ir_opcode *update = insn->opcode;
   wf_ir_type type = wf_ir_as (WF_IR_BITS, wf_update_type (update));
   struct wf_ir_operand total = wf_ir_use (wf_ir_new_reg (body, type));
-  struct wf_ir_operand identity = wf_ir_integer (wf_update_identity (update));
+  struct wf_ir_operand identity = wf_ir_integer (no_value (update));
   struct wf_ir_cursor at = wf_ir_before (body, insn);
   struct common_place place;
 

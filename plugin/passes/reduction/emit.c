@@ -22,6 +22,13 @@ wf_update_opcode (struct wf_ir *ir, enum wf_ir_op operation, bool truth,
   return wf_ir_spell (ir, stem, type);
 }
 
+bool
+wf_orders_floats (const struct wf_ir_opcode *update)
+{
+  return wf_ir_kind (update->type) == WF_IR_FLOAT
+         && (update->operation == WF_IR_MIN || update->operation == WF_IR_MAX);
+}
+
 static uint64_t
 one_of (wf_ir_type type)
 {
@@ -232,13 +239,55 @@ emit_new_word (const struct wf_ir_cursor *at, const struct wf_ir_insn *insn,
                    WF_VALUE (at, "shl", WF_IR_B32, changes, shift));
 }
 
+/* Where values rise from gang to gang, the swaps of a maximum succeed one after
+   another.  But a number with no sign is ordered among all others as its bits
+   are as a signed integer, and one with a sign as they are if unsigned, in
+   reverse.  So unless OLD is a NaN, make the update INSN with VALUE in that way
+   and go on to DONE.  Move AT to where it is one.  */
+
+static void
+emit_integer_order (const struct wf_pass_run *run, struct wf_ir_cursor *at,
+                    const struct wf_ir_insn *insn, struct wf_ir_operand old,
+                    struct wf_ir_operand value, struct wf_ir_block *done)
+{
+  struct wf_ir_body *body = at->body;
+  const struct wf_ir_opcode *update = insn->opcode;
+  wf_ir_type type = wf_ir_as (WF_IR_SIGNED, update->type);
+  const struct wf_ir_opcode *updates[] = {
+    wf_update_opcode (body->ir, update->operation, false, type),
+    wf_update_opcode (body->ir,
+                      update->operation == WF_IR_MIN ? WF_IR_MAX : WF_IR_MIN,
+                      false, wf_ir_as (WF_IR_UNSIGNED, type)),
+  };
+
+  if (!wf_update_is_native (run, body, updates[0]))
+    return;
+
+  struct wf_ir_cursor number = *at;
+  number.block = wf_ir_new_block (body, at->block);
+  struct wf_ir_block *nan = wf_ir_new_block (body, number.block);
+  wf_ir_emit_branch (at, WF_VALUE (at, "setp.neu", update->type, old, old), nan,
+                     number.block);
+  at->block = nan;
+  for (size_t i = 0; i < 2; i++)
+    {
+      struct wf_ir_operand applies = WF_VALUE (
+          &number, i ? "setp.lt" : "setp.ge", type, value, wf_ir_integer (0));
+
+      *wf_ir_guard (wf_ir_emit (&number, updates[i], 0,
+                                WF_OPERANDS (insn->operands[0], value)))
+          = applies;
+    }
+  wf_ir_emit_jump (&number, done);
+}
+
 /* End AT's block with a compare-and-swap loop for the update INSN, which goes
    on to DONE.  It stores nothing if nothing would change, as is usual for a
    minimum or a logical operator.  */
 
 static void
-emit_loop (struct wf_ir_cursor at, const struct wf_ir_insn *insn,
-           struct wf_ir_block *done)
+emit_loop (const struct wf_pass_run *run, struct wf_ir_cursor at,
+           const struct wf_ir_insn *insn, struct wf_ir_block *done)
 {
   struct wf_ir_body *body = at.body;
   const struct wf_ir_opcode *update = insn->opcode;
@@ -275,6 +324,9 @@ emit_loop (struct wf_ir_cursor at, const struct wf_ir_insn *insn,
                      swap);
 
   at.block = swap;
+  if (wf_orders_floats (update) && !insn->results)
+    emit_integer_order (run, &at, insn, old, new, done);
+
   struct wf_ir_operand found
       = WF_VALUE (&at, "atom.cas", word, address, old, new);
   found.reg->def->flags = WF_UPDATE_LOWERED;
@@ -299,8 +351,10 @@ emit_is_large (const struct wf_ir_cursor *at, struct wf_ir_operand value)
 }
 
 static void
-lower_update (struct wf_ir_body *body, struct wf_ir_insn *insn, bool native)
+lower_update (const struct wf_pass_run *run, struct wf_ir_body *body,
+              struct wf_ir_insn *insn)
 {
+  bool native = wf_update_is_native (run, body, insn->opcode);
   struct wf_ir_cursor at = { body, insn->block, NULL, insn->location };
   struct wf_ir_block *done = wf_ir_split (body, insn), *next;
 
@@ -319,12 +373,12 @@ lower_update (struct wf_ir_body *body, struct wf_ir_insn *insn, bool native)
       small.block = wf_ir_new_block (body, next);
       wf_ir_emit_branch (&at, emit_is_large (&at, value_of (insn)), next,
                          small.block);
-      emit_loop (small, insn, done);
+      emit_loop (run, small, insn, done);
       at.block = next;
     }
   if (!native)
     {
-      emit_loop (at, insn, done);
+      emit_loop (run, at, insn, done);
       return;
     }
   emit_native (&at, insn);
@@ -343,8 +397,7 @@ wf_lower_updates (const struct wf_pass_run *run, struct wf_ir_body *body)
       if (wf_is_update (insn))
         {
           /* The rest of the block is now one that comes later.  */
-          lower_update (body, insn,
-                        wf_update_is_native (run, body, insn->opcode));
+          lower_update (run, body, insn);
           break;
         }
   wf_ssa_repair (body);

@@ -184,6 +184,10 @@ const struct wf_ir_opcode *wf_update_opcode (struct wf_ir *ir,
                                              enum wf_ir_op operation,
                                              bool truth, wf_ir_type type);
 
+/* Return whether UPDATE is a minimum or maximum of floating-point numbers.  */
+
+bool wf_orders_floats (const struct wf_ir_opcode *update);
+
 /* Return the value with which UPDATE changes nothing.  */
 
 uint64_t wf_update_identity (const struct wf_ir_opcode *update);
