@@ -220,17 +220,20 @@ waits_for_updates (int n)
   EACH_IS (1, gangs - 1)
 }
 
-/* Any number replaces a NaN, even the one that a minimum starts from.  */
+/* Any number replaces a NaN, even the one that a reduction starts from.  */
 
 CASE
-least_from_nan (int n)
+from_nan (int n)
 {
-  double least = NAN, each = INFINITY;
+  double least = NAN, most = NAN, each = INFINITY;
 
-#pragma acc parallel loop reduction(min : least)
+#pragma acc parallel loop reduction(min : least) reduction(max : most)
   for (int i = 0; i < n + 1; i++)
-    least = fmin (least, each);
-  EXPECT (least == INFINITY);
+    {
+      least = fmin (least, each);
+      most = fmax (most, -each);
+    }
+  EXPECT (least == INFINITY && most == -INFINITY);
 }
 
 static float each_gang[MOST];
@@ -357,7 +360,7 @@ main (int argc, char **argv)
                                          vector_routine,
                                          reads_own_update,
                                          waits_for_updates,
-                                         least_from_nan,
+                                         from_nan,
                                          updates_own_variable,
                                          some_gangs_update,
                                          gang_private,
