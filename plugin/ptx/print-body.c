@@ -228,8 +228,8 @@ put_call (struct wf_printer *out, const struct wf_ir_insn *insn)
   put (out, ";\n");
   if (callee && insn->operands[0].kind == WF_IR_REGISTER)
     {
-      put_guarded (out, insn, "ld.param");
-      put_type (out, ".", insn->operands[0].type);
+      /* ptxas refuses a guard on this load, and GCC writes none.  */
+      put_type (out, "ld.param.", insn->operands[0].type);
       put (out, " ");
       put_operand (out, insn, 0);
       put (out, ",[%wf_passed0];\n");

@@ -201,6 +201,22 @@ FORM (inner_simd, team)
   return OUT_IS (i, n / 8, 40 * i + 780 + i + 39 - i % 40 + 3);
 }
 
+/* One lane makes the call, and gives its result to the others.  */
+
+FORM (result_before_simd, team)
+{
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n / 40; i++)
+    {
+      long base = through_a_frame (i);
+
+#pragma omp simd
+      for (int j = 0; j < 40; j++)
+        out[i * 40 + j] += base;
+    }
+  return OUT_IS (i, n / 40 * 40, i / 40 % 8 + 1);
+}
+
 /* A thread's chunk is contiguous, so it may carry an index through it.  */
 
 FORM (running_index, flat)
