@@ -189,6 +189,37 @@ FORM (dynamic, dynamic_schedule)
   return OUT_IS (i, n, i);
 }
 
+/* These chunks fit in the loop's type for the threads and teams that GCC
+   launches on a small card, and not for many more.  */
+
+FORM (large_chunks, large_chunk)
+{
+#pragma omp target teams distribute
+  for (int i = 0; i < 2; i++)
+#pragma omp parallel for schedule(static, 100000000)
+    for (int j = 0; j < 1000; j++)
+      out[i * 1000 + j] += n;
+  return OUT_IS (i, 2000, n);
+}
+
+FORM (computed_chunks, large_chunk)
+{
+#pragma omp target teams distribute dist_schedule(static, n * 20000)
+  for (int i = 0; i < n; i++)
+    out[i] += i;
+  return OUT_IS (i, n, i);
+}
+
+FORM (narrow_chunks, large_chunk)
+{
+#pragma omp target teams distribute
+  for (int i = 0; i < 2; i++)
+#pragma omp parallel for schedule(static, 1000)
+    for (short j = 0; j < (short) n; j++)
+      out[i * n + j] += 1;
+  return OUT_IS (i, 2 * n, 1);
+}
+
 FORM (with_task, tasks)
 {
 #pragma omp target teams distribute parallel for

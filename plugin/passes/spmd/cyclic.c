@@ -164,6 +164,61 @@ way_round (const struct cyclic_schedule *found)
   return NULL;
 }
 
+enum
+{
+  MAX_CHUNK = 1024,
+  MAX_PRODUCT_DEPTH = 8
+};
+
+/* Store in *VALUE what OPERAND is for the team or thread whose number is 1.
+   Return false unless that is a constant, worked out in 32 bits or more.
+   NOLINTBEGIN(misc-no-recursion) */
+
+static bool
+value_for_second (const struct wf_spmd_region *region,
+                  const struct wf_ir_operand *operand, int depth,
+                  uint64_t *value)
+{
+  const struct wf_ir_insn *def = wf_def (operand);
+  uint64_t in[3] = { 0 };
+
+  if (wf_constant (operand, value))
+    return true;
+  *value = 1;
+  if (def && wf_spmd_asks (region, def, WF_SPMD_NUMBER))
+    return true;
+  if (!def || depth == MAX_PRODUCT_DEPTH || !wf_is_pure (def)
+      || def->results != 1 || def->count > 4
+      || wf_ir_bytes (def->opcode->type) < 4)
+    return false;
+  for (size_t i = 1; i < def->count; i++)
+    if (!value_for_second (region, &def->operands[i], depth + 1, &in[i - 1]))
+      return false;
+  return wf_ir_compute (def->opcode, in, value);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+/* GCC multiplies the index of a chunk by its size in the loop's own type, and
+   only then compares that with the number of iterations.  Return whether the
+   product has room for many more teams or threads than GCC launches.  */
+
+static bool
+has_room (const struct wf_spmd_region *region,
+          const struct cyclic_schedule *found)
+{
+  const struct wf_ir_insn *test
+      = wf_def_by (wf_ir_guard (found->test->last), WF_IR_SETP);
+  const struct wf_ir_operand *start
+      = &test->operands[wf_marks (found->marks, &test->operands[1]) ? 1 : 2];
+  uint64_t chunk;
+
+  return wf_ir_bytes (test->opcode->type) == 8
+         || (wf_ir_bytes (test->opcode->type) == 4
+             && value_for_second (region, start, 0, &chunk)
+             && chunk <= MAX_CHUNK);
+}
+
 const uint8_t *
 wf_spmd_find_cyclic_loop (struct wf_spmd *spmd, struct wf_spmd_region *region)
 {
@@ -178,6 +233,7 @@ wf_spmd_find_cyclic_loop (struct wf_spmd *spmd, struct wf_spmd_region *region)
                                  : NULL,
                     WF_REASON_SEES_NUMBERS);
   region->schedule.has_cyclic_loop = true;
+  region->schedule.may_overflow = !has_room (region, &found);
   return found.marks;
 }
 

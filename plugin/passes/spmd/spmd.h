@@ -81,6 +81,7 @@ struct wf_spmd_schedule
 
   bool is_narrow;       /* One of those counts in 16 bits.  */
   bool has_cyclic_loop; /* One that deals out chunks of a given size.  */
+  bool may_overflow;    /* Many such chunks may not fit in that loop's type.  */
   bool assumes_several; /* The code was taken never to have only one.  */
   bool passes_chunk;    /* A team hands its chunk to a parallel region.  */
 };

@@ -227,6 +227,8 @@ map_parallel (struct team_mapping *mapping, const struct wf_spmd_region *model)
 
   if (bound == 1 || (bound && bound < lanes))
     wf_spmd_refuse (spmd, model->body, NULL, WF_REASON_THREAD_BOUND);
+  if (model->schedule.may_overflow)
+    wf_spmd_refuse (spmd, model->body, NULL, WF_REASON_LARGE_CHUNK);
   if (bound)
     limit_warps (mapping, bound / lanes);
   if (!bound && !model->has_simd && !model->has_barrier && !model->idle_copies
@@ -352,6 +354,8 @@ wf_spmd_map_team (struct wf_spmd *spmd, const struct wf_spmd_kernel *kernel)
   /* A grid may have more blocks than such a loop can count.  */
   if (teams.schedule.is_narrow)
     wf_spmd_refuse (spmd, body, NULL, WF_REASON_NOT_UNDERSTOOD);
+  if (teams.schedule.may_overflow)
+    wf_spmd_refuse (spmd, body, NULL, WF_REASON_LARGE_CHUNK);
   wf_spmd_assume_numbers (&teams, body, number,
                           wf_ir_emit_special (&at, WF_IR_NCTAID_X));
   mapping.shared_bytes = wf_spmd_share_frame (&teams, 0);
