@@ -35,7 +35,8 @@ contains
   ! FORM (logicals, flat)
   logical function logicals (n, every, some, odd, x)
     integer :: n, i
-    logical :: every, some, odd
+    logical (1) :: every
+    logical :: some, odd
     real (8) :: x
     every = .true.; some = .false.; odd = .false.; x = 0
     !$omp target teams distribute parallel do reduction(.and.: every) &
@@ -85,7 +86,8 @@ program main
   character (20) :: word
   integer :: argument, n
   real (8) :: a(5, 1000), x
-  logical :: every, some, odd
+  logical (1) :: every
+  logical :: some, odd
 
   do argument = 1, command_argument_count ()
     call get_command_argument (argument, word)
