@@ -301,7 +301,9 @@ FORM (atomics, flat)
 #pragma omp atomic
       bins[i % 7] += 0.5;
     }
-  return OUT_IS (i, n, 1) && (n < 0 || 2 * bins[0] == (n + 6) / 7);
+
+  int halves = (n + 6) / 7;
+  return OUT_IS (i, n, 1) && (n < 0 || 2 * bins[0] == halves);
 }
 
 /* It is done even if the loop has no iterations.  */

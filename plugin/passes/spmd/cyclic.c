@@ -120,7 +120,7 @@ fits_cyclic (struct cyclic_schedule *found, struct wf_ir_insn *insn)
   if (wf_ir_op (insn) != WF_IR_BRA)
     return false;
   if (inputs & ON_LOOP)
-    return block->loop == found->loop
+    return found->loop && block->loop == found->loop
            && wf_in_loop (wf_ir_successor (block, 0), found->loop)
                   != wf_in_loop (wf_ir_successor (block, 1), found->loop);
 

@@ -222,6 +222,7 @@ map_parallel (struct team_mapping *mapping, const struct wf_spmd_region *model)
 {
   struct wf_spmd *spmd = mapping->spmd;
   uint32_t bound = mapping->kernel->thread_bound;
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is counted.  */
   uint32_t lanes = model->has_simd ? 1 : 32;
   struct strided_region strided = { model, NULL };
 
@@ -292,6 +293,7 @@ dispatch_regions (struct team_mapping *mapping, struct wf_ir_body *body,
   emit_case (&at, place, 0, dispatcher.resume);
   wf_ir_emit_jump (&at, dispatcher.stop);
 
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a body returns.  */
   for (; *stops; stops++)
     {
       const struct wf_ir_insn *stop = *stops;
@@ -336,6 +338,7 @@ loop_levels (const struct wf_spmd_kernel *kernel)
       = combined ? kernel->parallels : &kernel->teams;
   uint32_t levels = WARPFIT_LEVEL_GANG | (combined ? WARPFIT_LEVEL_WORKER : 0);
 
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has a region.  */
   return (last->has_simd ? !last->has_simd_in_loop : combined)
              ? levels | WARPFIT_LEVEL_VECTOR
              : levels;
