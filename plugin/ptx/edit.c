@@ -338,7 +338,10 @@ rename_operand (const struct renaming *renaming, struct wf_ir_operand *operand)
   if (operand->kind == WF_IR_LABEL)
     operand->block = renaming->blocks[operand->block->id];
   else if (operand->kind == WF_IR_SYMBOL && !operand->symbol->object)
-    operand->symbol = renaming->symbols[operand->symbol->id];
+    {
+      WF_ASSUME (renaming->symbols);
+      operand->symbol = renaming->symbols[operand->symbol->id];
+    }
   else if (operand->kind == WF_IR_REGISTER)
     {
       struct wf_ir_reg **copy = &renaming->regs[operand->reg->id];
@@ -400,9 +403,10 @@ wf_ir_copy (const struct wf_ir_body *body, struct wf_arena *arena)
                                .result_count = body->result_count,
                                .parameter_count = body->parameter_count };
   for (size_t i = 0; i < body->symbol_count; i++)
-    wf_ir_new_symbol (copy, body->symbols[i]);
-  if (body->added_parameter)
-    copy->added_parameter = copy->symbols[body->added_parameter->id];
+    if (body->symbols[i] == body->added_parameter)
+      copy->added_parameter = wf_ir_new_symbol (copy, body->symbols[i]);
+    else
+      wf_ir_new_symbol (copy, body->symbols[i]);
   wf_ir_copy_blocks (copy, body, copy->symbols);
   return copy;
 }

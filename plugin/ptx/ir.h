@@ -20,6 +20,7 @@
 
 #include "ptx/opcode.h"
 #include "support/arena.h"
+#include "support/array.h"
 #include "support/map.h"
 
 /* The text of one object.  The size may count a final NUL; if it does not, a

@@ -287,12 +287,11 @@ compute (const struct wf_ir_opcode *opcode, const uint64_t in[3],
       *result = (op == WF_IR_VADD ? a + b : a - b) + in[2];
       return opcode->operation == WF_IR_ADD;
     }
-  if (opcode->operation != WF_IR_MOV)
+  if (opcode->operation != WF_IR_MOV
+      || (wf_ir_kind (opcode->type) == WF_IR_FLOAT && op == WF_IR_SET))
     return false;
   if (op == WF_IR_MOV || op == WF_IR_SELP)
     *result = op == WF_IR_MOV || in[2] & 1 ? a : b;
-  else if (wf_ir_kind (opcode->type) == WF_IR_FLOAT && op == WF_IR_SET)
-    return false;
   else if (op == WF_IR_SETP || op == WF_IR_SET)
     *result = compare (opcode->from, a, b) & opcode->compare ? UINT64_MAX : 0;
   else if (op == WF_IR_MIN || op == WF_IR_MAX)

@@ -40,7 +40,8 @@ wf_arena_adopt (struct wf_arena *arena, void *block, size_t size)
                             sizeof *arena->blocks))
     {
       free (block);
-      return wf_arena_fail (arena);
+      wf_arena_fail (arena);
+      return false;
     }
   arena->blocks[arena->count++] = block;
   arena->bytes += size;

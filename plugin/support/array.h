@@ -9,6 +9,10 @@
 
 #define WF_COUNT(array) (sizeof (array) / sizeof *(array))
 
+/* State an invariant that a static analyzer cannot see.  */
+
+#define WF_ASSUME(condition) ((condition) ? (void) 0 : __builtin_unreachable ())
+
 /* ARRAY is the address of a pointer, null at first, to room for *ROOM elements
    of SIZE bytes.  Make room for COUNT, at least doubling it if it must grow.
    If memory runs out, change nothing and return false.  */

@@ -49,7 +49,7 @@ read_if (bool wanted, const uint8_t *data, size_t size)
 static inline bool
 has_magic (const uint8_t *data, size_t size, const char *magic)
 {
-  return wf_starts_with ((struct wf_bytes){ (const char *) data, size }, magic);
+  return wf_has_magic ((struct wf_bytes){ (const char *) data, size }, magic);
 }
 
 /* Return whether DATA is an ELF file for a GPU if CUDA, or else for a host.  */

@@ -22,6 +22,7 @@ main (int argc, char **argv)
   else if (strcmp (argv[1], "private") == 0)
 #pragma omp target teams distribute parallel for
     for (int i = 0; i < COUNT; i++)
+      /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores) */
       cells[i] = 2 * (scratch = cells[i] + i); /* private */
   else
 #pragma omp target teams distribute parallel for map(part[:COUNT / 2])

@@ -9,6 +9,7 @@
 
 /* UPDATE changes R with X, which is from 1 to 7.  */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define REDUCE(directive, type, operator, start, update)                       \
   type r = (start), expected;                                                  \
   for (int i = 0; i < n; i++)                                                  \
@@ -25,6 +26,7 @@
       update;                                                                  \
     }                                                                          \
   return r == expected
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* clang-format off */
 FORM (int_sum, flat) { REDUCE (parallel for, int, +, 5, r += (int) x); }

@@ -104,6 +104,7 @@ wf_spmd_prove_idle (struct wf_spmd *spmd, struct wf_spmd_region *region)
           }
         if (wf_is_update (insn))
           {
+            WF_ASSUME (updates);
             repetition = judge_update (insn);
             flag_merges (region->body, updates[insn->tag]);
           }

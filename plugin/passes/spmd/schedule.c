@@ -306,6 +306,7 @@ wf_spmd_assume_one (const struct wf_spmd_region *region,
                     struct wf_ir_body *body)
 {
   struct block_schedules blocks = find_roles (region, body);
+  WF_ASSUME (blocks.division);
   struct wf_ir_cursor at = wf_ir_before (body, blocks.division);
   wf_ir_type type = blocks.division->opcode->type;
   struct wf_ir_operand index
@@ -325,6 +326,7 @@ wf_spmd_count_iterations (const struct wf_spmd_region *region,
 {
   struct wf_ir_body *body = region->body;
   const struct wf_ir_insn *division = find_roles (region, body).division;
+  WF_ASSUME (division);
   wf_ir_type type = division->opcode->type;
   int count = wf_expression_of (expression, body, &division->operands[1]);
   int zero

@@ -95,6 +95,8 @@ start_dispatcher (struct wf_ir_body *body, struct wf_ir_cursor *at,
           (*stops)[count++] = insn;
       }
 
+  WF_ASSUME (*stops);
+
   struct wf_ir_block *start = wf_ir_split (body, body->first->first);
   struct dispatcher dispatcher
       = { body,
@@ -222,7 +224,7 @@ map_parallel (struct team_mapping *mapping, const struct wf_spmd_region *model)
 {
   struct wf_spmd *spmd = mapping->spmd;
   uint32_t bound = mapping->kernel->thread_bound;
-  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is counted.  */
+  WF_ASSUME (model);
   uint32_t lanes = model->has_simd ? 1 : 32;
   struct strided_region strided = { model, NULL };
 
@@ -293,7 +295,6 @@ dispatch_regions (struct team_mapping *mapping, struct wf_ir_body *body,
   emit_case (&at, place, 0, dispatcher.resume);
   wf_ir_emit_jump (&at, dispatcher.stop);
 
-  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a body returns.  */
   for (; *stops; stops++)
     {
       const struct wf_ir_insn *stop = *stops;
@@ -338,7 +339,7 @@ loop_levels (const struct wf_spmd_kernel *kernel)
       = combined ? kernel->parallels : &kernel->teams;
   uint32_t levels = WARPFIT_LEVEL_GANG | (combined ? WARPFIT_LEVEL_WORKER : 0);
 
-  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has a region.  */
+  WF_ASSUME (last);
   return (last->has_simd ? !last->has_simd_in_loop : combined)
              ? levels | WARPFIT_LEVEL_VECTOR
              : levels;
