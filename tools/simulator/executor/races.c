@@ -356,6 +356,16 @@ struct pair
 
 /* Report PAIR, which is harmless if it stores the SAME value twice.  */
 
+/* GCC 14 gives no line to the code that copies a variable into and out of each
+   team, though the rest of its object has lines.  */
+
+static bool
+is_generated (const struct wf_grid *grid, struct wf_line line)
+{
+  return grid->launch->stacks && !line.number
+         && grid->launch->program->modules.items[line.module].files.count;
+}
+
 static void
 report (struct wf_core *core, struct pair pair, bool same)
 {
@@ -366,7 +376,9 @@ report (struct wf_core *core, struct pair pair, bool same)
                      site_of_record (grid, pair.second).line } };
   struct wf_fault fault;
 
-  if (!wf_is_new_defect (grid, &defect))
+  if ((is_generated (grid, defect.lines[0])
+       && is_generated (grid, defect.lines[1]))
+      || !wf_is_new_defect (grid, &defect))
     return;
   wf_begin_fault (core, &fault);
   fprintf (fault.out, "%s at %#" PRIx64 ", with nothing to order them:",
