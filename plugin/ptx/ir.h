@@ -462,8 +462,4 @@ const char *wf_ir_verify (const struct wf_ir_body *body,
 
 struct wf_ptx_object *wf_ir_print (struct wf_ir *ir, size_t *count);
 
-/* Return the text of BODY, which may be in SSA form, from brace to brace.  */
-
-const char *wf_ir_print_body (const struct wf_ir_body *body);
-
 #endif

@@ -399,12 +399,3 @@ wf_put_body (struct wf_printer *out, const struct wf_ir_body *body)
     }
   put (out, "}");
 }
-
-const char *
-wf_ir_print_body (const struct wf_ir_body *body)
-{
-  struct wf_printer out = { .arena = &body->ir->work };
-
-  wf_put_body (&out, body);
-  return out.text;
-}
